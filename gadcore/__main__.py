@@ -1,0 +1,3 @@
+from gadcore.cli import main
+
+main()

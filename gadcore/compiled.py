@@ -1,0 +1,14 @@
+"""How hot loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use and keep the result on disk. Sums may be reordered, so that they use vector units."""
+    options = {"reassoc", "contract", "nsz", "arcp"}
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=options)(function))

@@ -1,0 +1,32 @@
+"""The named datasets: where their files are, and what their papers publish. The facts are in `catalogue.json`."""
+
+import json
+from importlib.resources import files
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+
+class Dataset(BaseModel, frozen=True):
+    title: str
+    task: Literal["node", "graph"]
+    format: Literal["generated", "planetoid", "mat", "pt"]
+    summary: str
+    credit: str = ""
+    address: str = ""  # of the folder that holds the files, at a fixed commit
+    folder: str = ""  # under GADCORE_DATA and under the cache
+    files: dict[str, str] = {}  # name: "sha256:…", or "git:…" for a git blob id
+    remote_names: dict[str, str] = {}  # where a file has another name at the address
+    cliques: int | None = None  # in the published injection
+    published_settings: dict[str, dict[str, Any]] = {}  # by detector
+    published_auc: dict[str, float] = {}  # by detector
+
+
+CATALOGUE = {
+    name: Dataset(**facts)
+    for name, facts in json.loads(files("gadcore.data").joinpath("catalogue.json").read_bytes()).items()
+}
+
+
+def dataset_names(task: str) -> list[str]:
+    return [name for name, dataset in CATALOGUE.items() if dataset.task == task]

@@ -1,0 +1,82 @@
+"""Feature matrices, dense or sparse: scaling, stand-ins and row arithmetic."""
+
+import numpy as np
+from scipy import sparse
+
+from gadcore.data.graph import Features, Graph
+
+WIDE_FROM = 32  # columns
+_CELLS_AT_ONCE = 4_000_000
+
+
+def features_of(graph: Graph) -> Features:
+    return structural_features(graph) if graph.x is None else graph.x
+
+
+def structural_features(graph: Graph) -> np.ndarray:
+    """(n, 5): log degree, and the mean, spread, minimum and maximum of the neighbours' log degrees."""
+    own = np.log1p(graph.degree)
+    linked = graph.degree > 0
+    around, starts, counts = own[graph.adjacency.indices], graph.adjacency.indptr[:-1][linked], graph.degree[linked]
+    features = np.zeros((graph.num_nodes, 5), np.float32)
+    if linked.any():
+        mean = np.add.reduceat(around, starts) / counts
+        spread = np.sqrt(np.add.reduceat((around - np.repeat(mean, counts)) ** 2, starts) / counts).round(6)
+        extremes = np.minimum.reduceat(around, starts), np.maximum.reduceat(around, starts)
+        features[linked] = np.column_stack([own[linked], mean, spread, *extremes])
+    return features
+
+
+def scale_features(x: Features) -> Features:
+    """Divide wide, sparse, non-negative rows (words) by their sums; standardise the columns of anything else.
+
+    Wide sparse columns with signs are scaled but not centred, which would make them dense.
+    """
+    if isinstance(x, np.ndarray):
+        return standardise(x)
+    if x.shape[1] < WIDE_FROM:
+        return standardise(x.toarray())
+    wide = x.astype(np.float64)
+    if x.nnz == 0 or x.data.min() >= 0:
+        return scale_rows(wide, reciprocal(wide.sum(axis=1)))
+    spread = np.sqrt(np.maximum(wide.power(2).mean(axis=0) - wide.mean(axis=0) ** 2, 0))
+    return sparse.csr_array(wide @ sparse.diags_array(reciprocal(spread)), dtype=np.float32)
+
+
+def standardise(x: np.ndarray) -> np.ndarray:
+    centred = x - x.mean(axis=0, dtype=np.float64)
+    centred *= reciprocal(centred.std(axis=0))
+    return centred.astype(np.float32)
+
+
+def reciprocal(values: np.ndarray) -> np.ndarray:
+    """1 / values, and 0 for 0."""
+    return np.divide(1.0, values, out=np.zeros(values.shape), where=values != 0)
+
+
+def scale_rows(x: Features, factors: np.ndarray) -> Features:
+    return (sparse.diags_array(factors) @ x).astype(np.float32)
+
+
+def row_norms(x: Features) -> np.ndarray:
+    wide = x.astype(np.float64)
+    return np.sqrt((wide * wide).sum(axis=1))
+
+
+def row_dots(x: Features, pairs: np.ndarray) -> np.ndarray:
+    """x[a] · x[b] for each of the (2, k) pairs, a slice at a time to bound the memory."""
+    step = max(1, _CELLS_AT_ONCE * x.shape[0] // max(x.size, 1))
+    wide = x.astype(np.float64)
+    slices = np.split(pairs, range(step, pairs.shape[1], step), axis=1)
+    return np.concatenate([(wide[first] * wide[second]).sum(axis=1) for first, second in slices])
+
+
+def cosine_similarity(x: Features, pairs: np.ndarray) -> np.ndarray:
+    return row_dots(x, pairs) * reciprocal(row_norms(x))[pairs].prod(axis=0)
+
+
+def gcn_matrix(adjacency: sparse.csr_array) -> sparse.csr_array:
+    """D̃^(-1/2) (A + I) D̃^(-1/2), where D̃ holds the degrees of A + I."""
+    looped = adjacency + sparse.eye_array(adjacency.shape[0], dtype=np.float32)
+    scale = sparse.diags_array(looped.sum(axis=1) ** -0.5)
+    return sparse.csr_array(scale @ looped @ scale, dtype=np.float32).sorted_indices()

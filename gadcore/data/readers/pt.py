@@ -1,0 +1,43 @@
+"""A PyG `Data` saved with `torch.save`, alone or in a zip. Only tensors and plain values are loaded: no code runs."""
+
+import io
+import zipfile
+
+from gadcore.data.graph import Graph
+from gadcore.data.limits import check_limit
+from gadcore.errors import GadcoreError
+
+
+def read_pt(content: bytes) -> Graph:
+    # Imported here, so that the other formats load without the seconds that torch takes.
+    import torch
+    from torch_geometric.data.data import Data, DataEdgeAttr, DataTensorAttr
+    from torch_geometric.data.storage import GlobalStorage
+
+    from gadcore.data.tensors import labelled_graph
+
+    try:
+        with torch.serialization.safe_globals([Data, DataEdgeAttr, DataTensorAttr, GlobalStorage]):
+            saved = torch.load(io.BytesIO(_unzipped(content)), map_location="cpu", weights_only=True)
+    except GadcoreError:
+        raise
+    except Exception as error:
+        raise GadcoreError(
+            "This file is damaged, or holds objects that only running its code could load. "
+            "Save a PyG Data of tensors with torch.save."
+        ) from error
+    if isinstance(saved, dict):
+        saved = Data.from_dict({key: value for key, value in saved.items() if isinstance(key, str)})
+    return labelled_graph(saved)
+
+
+def _unzipped(content: bytes) -> bytes:
+    """The `.pt` file inside a zip. A `.pt` file is itself a zip, of other parts, and comes back as it is."""
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return content
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check_limit("bytes", sum(member.file_size for member in archive.infolist()), "The unpacked file")
+        inner = [name for name in archive.namelist() if name.endswith(".pt") and not name.startswith("__MACOSX")]
+        if len(inner) > 1:
+            raise GadcoreError(f"The zip holds {len(inner)} .pt files. Unpack it and name one of them.")
+        return _unzipped(archive.read(inner[0])) if inner else content

@@ -1,0 +1,25 @@
+"""From scores to ranks and flags. Labels take no part, and tied scores are treated alike."""
+
+import numpy as np
+
+
+def ranks(scores: np.ndarray) -> np.ndarray:
+    """1 for the highest score; tied scores share their best rank."""
+    return len(scores) - np.searchsorted(np.sort(scores), scores, side="right") + 1
+
+
+def flags(scores: np.ndarray, contamination: float) -> np.ndarray:
+    """Flag the top share. A tie across the cut is flagged whole or not at all, whichever is nearer to that share."""
+    wanted = max(1, round(contamination * len(scores)))
+    cut = np.partition(scores, -wanted)[-wanted]
+    with_tie, without_tie = scores >= cut, scores > cut
+    if with_tie.all() or with_tie.sum() - wanted > wanted - without_tie.sum():
+        return without_tie
+    return with_tie
+
+
+def z_scores(values: np.ndarray) -> np.ndarray:
+    values = np.asarray(values, dtype=np.float64)
+    spread = values.std()
+    # A constant signal differs by rounding alone, which must not be blown up into a ranking.
+    return (values - values.mean()) / spread if spread > 1e-6 * np.abs(values).max() else np.zeros_like(values)
