@@ -1,0 +1,1 @@
+"""Runs as values, and the measures of how well they went."""

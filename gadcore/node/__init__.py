@@ -1,0 +1,1 @@
+"""Anomalous nodes in one graph."""

@@ -1,0 +1,1 @@
+"""The node-level detectors that CVGAD is compared with."""

@@ -1,0 +1,117 @@
+"""The training and scoring loops of the contrastive detectors. A detector supplies its views, loss and score."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from gadcore.base import DetectorSettings
+from gadcore.data.features import features_of, scale_features
+from gadcore.data.graph import Graph
+from gadcore.errors import GadcoreError
+from gadcore.learning import Adam, as_numpy, checked_device
+from gadcore.node.network import ContrastNetwork, Scale
+from gadcore.node.sampler import Subgraphs, View, sample
+from gadcore.progress import Tracker
+
+SCORING_BATCH = 1000
+ROUND_WORK = 0.15  # a scoring round's time, in epochs
+
+
+class ContrastSettings(DetectorSettings):
+    epochs: int = Field(100, ge=1, le=100_000, title="Epochs", description="Passes over the nodes.")
+    rounds: int = Field(256, ge=1, le=100_000, title="Scoring rounds R", description="Subgraphs drawn to score a node.")
+    learning_rate: float = Field(1e-3, gt=0, le=1, title="Learning rate", description="Adam's step size.")
+    width: int = Field(64, ge=1, le=1024, title="Width d", description="The length of an embedding.")
+    subgraph_size: int = Field(4, ge=2, le=32, title="Subgraph size N", description="The target and N − 1 others.")
+    restart: float = Field(
+        0.5, ge=0, le=1, title="Restart probability", description="How often a walk returns to its target."
+    )
+    batch_size: int = Field(300, ge=2, title="Batch size", description="Targets per training step, at most.")
+    min_batches: int = Field(
+        1, ge=1, title="Steps per epoch, at least", description="A small graph is split into this many batches."
+    )
+    max_targets: int | None = Field(
+        None,
+        ge=2,
+        title="Targets per epoch, at most",
+        description="A larger graph trains on a fresh sample each epoch.",
+    )
+
+
+class Rounds(NamedTuple):
+    mean: np.ndarray  # (parts, n)
+    spread: np.ndarray  # (parts, n): the standard deviation over the rounds
+
+
+class Engine:
+    def __init__(self, graph: Graph, settings: ContrastSettings, tracker: Tracker) -> None:
+        self.settings, self.tracker = settings, tracker
+        self.device = checked_device(settings.device)
+        self.rng = np.random.default_rng(settings.seed)
+        self.x = scale_features(features_of(graph))
+        self.nodes = np.arange(graph.num_nodes, dtype=np.int32)
+        self.losses: list[dict[str, float]] = []
+        self.epoch_work = min(1.0, (settings.max_targets or math.inf) / graph.num_nodes)
+
+    def work(self, epochs: int, rounds: int) -> float:
+        return epochs * self.epoch_work + rounds * ROUND_WORK
+
+    def new_network(self, scales: Sequence[Scale], *, bias: bool = False) -> ContrastNetwork:
+        return ContrastNetwork(self.x, scales, self.settings.width, self.rng, bias=bias).to(self.device)
+
+    def train(
+        self,
+        network: nn.Module,
+        views: Sequence[View],
+        epochs: int,
+        loss: Callable[[Subgraphs], tuple[Tensor, Tensor]],
+        term_names: Sequence[str],
+    ) -> None:
+        """Minimise `loss`, which gives a batch's total and its named terms. Each epoch adds a row to `losses`."""
+        settings = self.settings
+        optimiser = Adam(network.parameters(), settings.learning_rate)
+        for _ in range(epochs):
+            targets = self.rng.permutation(self.nodes)[: settings.max_targets]
+            totals, terms = [], []
+            for subgraphs in self._batches(views, targets, settings.batch_size, settings.min_batches):
+                total, parts = loss(subgraphs)
+                optimiser.minimise(total)
+                totals.append(total.detach())
+                terms.append(parts.detach())
+            row = [torch.stack(totals).mean().item(), *torch.stack(terms).mean(0).flatten().tolist()]
+            if not math.isfinite(row[0]):
+                raise GadcoreError("Training diverged. Use a lower learning rate.")
+            self.losses.append(dict(zip(["total", *term_names], row, strict=True)))
+            self.tracker.advance(self.epoch_work, losses=self.losses[-1])
+
+    @torch.no_grad()
+    def score(self, views: Sequence[View], rounds: int, parts_of: Callable[[Subgraphs], Tensor]) -> Rounds:
+        """Average `parts_of`, which gives (parts, targets) for a batch, over rounds of fresh subgraphs."""
+        total, squares = np.zeros(1), np.zeros(1)
+        for _ in range(rounds):
+            order = self.rng.permutation(self.nodes)
+            shuffled = as_numpy(torch.cat([parts_of(batch) for batch in self._batches(views, order, SCORING_BATCH)], 1))
+            parts = np.empty(shuffled.shape)
+            parts[:, order] = shuffled
+            total, squares = total + parts, squares + parts**2
+            self.tracker.advance(ROUND_WORK)
+        mean = total / rounds
+        return Rounds(mean, np.sqrt(np.maximum(squares / rounds - mean**2, 0)))
+
+    def _batches(self, views: Sequence[View], targets: np.ndarray, size: int, at_least: int = 1) -> Iterator[Subgraphs]:
+        """Even batches, none with a single member: it would have no negative."""
+        count = min(max(math.ceil(len(targets) / size), at_least), len(targets) // 2)
+        for batch in np.array_split(targets, count):
+            self.tracker.check()
+            yield sample(views, batch, self.settings.subgraph_size, self.rng)
+
+
+def neutral_for_isolated(scores: np.ndarray, graph: Graph) -> np.ndarray:
+    """A node with no neighbours gives the contrast no evidence, so it takes the others' median."""
+    linked = graph.degree > 0
+    return np.where(linked, scores, np.median(scores[..., linked], axis=-1, keepdims=True))
