@@ -1,0 +1,73 @@
+"""Each owner's choices and work. The server keeps them, so they outlive a page switch and a refresh."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from gadcore.data.injection import Injection
+from gadcore.evaluation.spec import DataSpec, RunSpec
+from gadcore.registry import Task
+
+from .jobs import Job, job_queue
+from .owner import current_owner
+
+MOST_DESKS = 200
+
+# Small cliques suit a graph of 300 nodes, and 2% of its edges is enough to see from the back of a room.
+DEMOS: dict[Task, RunSpec] = {
+    "node": RunSpec(
+        data=DataSpec(injection=Injection(cliques=2, clique_size=6, swaps=12)),
+        preset="quick",
+        settings={"removal_share": 0.02},
+    ),
+}
+
+
+@dataclass
+class Desk:
+    """One owner's work on one task."""
+
+    owner: str
+    spec: RunSpec  # as the forms stand
+    job: Job | None = None  # the latest
+    finished: Job | None = None  # the latest that gave a result: cancelling the next one loses nothing
+    revision: int = 0  # part of the forms' keys: a new one makes them show the spec again
+
+    @property
+    def running(self) -> Job | None:
+        return self.job if self.job and self.job.is_active else None
+
+    @property
+    def result(self) -> Any:
+        if self.job and self.job.state == "done":
+            self.finished = self.job
+        return self.finished and self.finished.result
+
+    def key(self, *parts: object) -> str:
+        return "-".join(map(str, (self.revision, *parts)))
+
+    def adopt(self, spec: RunSpec) -> None:
+        self.spec = spec
+        self.revision += 1
+
+    def train(self) -> None:
+        if not (self.running and self.running.spec == self.spec):
+            self.cancel()
+            self.job = job_queue().submit(self.spec, self.owner)
+
+    def cancel(self) -> None:
+        if self.job and self.job.state == "done":
+            self.finished = self.job
+        if self.running:
+            job_queue().cancel(self.running, self.owner)
+        self.job = None
+
+
+@st.cache_resource(max_entries=MOST_DESKS, show_spinner=False)
+def _desk(owner: str, task: Task) -> Desk:
+    return Desk(owner, DEMOS[task])
+
+
+def desk_for(task: Task) -> Desk:
+    return _desk(current_owner(), task)

@@ -1,0 +1,83 @@
+"""Choose a graph, and plant anomalies in it."""
+
+import streamlit as st
+
+from gadcore.data.graph import Graph
+from gadcore.data.injection import Injection
+from gadcore.evaluation.spec import DataSpec
+from gadcore.viz.network import view_data
+from gadcore.viz.scene import overview_nodes
+from gadcore.viz.training_charts import degree_histogram
+
+from .. import caches
+from ..navigation import page
+from ..state import DEMOS, Desk, desk_for
+from ..widgets.chart import chart
+from ..widgets.form import settings_form
+from ..widgets.graph_view import graph_view
+from ..widgets.source_picker import pick_source
+from ..widgets.text import notice, small_text
+
+NO_INJECTION = "none"
+
+
+def show() -> None:
+    desk = desk_for("node")
+    controls, picture = st.columns([3, 7], gap="medium")
+    with controls:
+        st.title("Data", anchor=False)
+        source = pick_source(desk, "node")
+        if source is None:
+            with picture:
+                notice("The graph will be drawn here once it is uploaded or downloaded.")
+            return
+        data = source.replace(injection=_pick_injection(desk, source, caches.load(source)))
+    with picture:
+        graph = caches.load(data)
+        # Settings that were chosen for one graph do not follow the user to another.
+        same_source = data.source == desk.spec.data.source
+        desk.spec = desk.spec.replace(data=data, settings=desk.spec.settings if same_source else {})
+        _describe(graph)
+    with controls:
+        if st.button("Next: train", type="primary", width="stretch"):
+            st.switch_page(page("train"))
+
+
+def _pick_injection(desk: Desk, source: DataSpec, graph: Graph) -> Injection | None:
+    if graph.y is not None and graph.y.any():
+        small_text("This graph comes with labelled anomalies, so none are injected.")
+        return None
+    current = desk.spec.data.injection
+    if (source.source, source.size) != (desk.spec.data.source, desk.spec.data.size):
+        is_demo = source == DEMOS["node"].data.replace(injection=None)
+        # A benchmark is there to be injected; a user's own graph is to be searched as it is.
+        current = DEMOS["node"].data.injection if is_demo else Injection() if source.dataset else None
+    key = desk.key("injection", source.source, source.size)
+    protocol = st.segmented_control(
+        "Inject anomalies",
+        ("standard", "leak-free", NO_INJECTION),
+        default=current.protocol if current else NO_INJECTION,
+        format_func=str.capitalize,
+        required=True,
+        help=Injection.model_fields["protocol"].description,
+        key=key,
+    )
+    if protocol == NO_INJECTION:
+        return None
+    current = current or Injection()
+    cliques, swaps = current.counts(graph)
+    values = settings_form(
+        current.replace(cliques=cliques, swaps=swaps), ("cliques", "clique_size", "swaps", "seed"), key
+    )
+    chosen = Injection(protocol=protocol, **values)
+    usual = Injection(protocol=protocol, seed=chosen.seed)
+    return usual if (*chosen.counts(graph), chosen.clique_size) == (*usual.counts(graph), usual.clique_size) else chosen
+
+
+def _describe(graph: Graph) -> None:
+    facts = graph.summary()
+    for column, name in zip(st.columns(4), ("nodes", "edges", "features", "anomalies"), strict=True):
+        column.metric(name.capitalize(), "unknown" if facts[name] is None else f"{facts[name]:,}")
+    graph_view(view_data(caches.scene_of(graph, overview_nodes(graph))), key="data-view", height=560)
+    small_text(*graph.notes)
+    chart(degree_histogram(graph), "degrees")

@@ -1,0 +1,32 @@
+"""Do the imports and the compiling while the user reads, not after a click. As a program, it fills the disk cache."""
+
+import threading
+from functools import cache
+from importlib import import_module
+
+
+@cache
+def start() -> None:
+    threading.Thread(target=_warm_pages, daemon=True).start()
+
+
+def _warm_pages() -> None:
+    from .jobs import job_queue
+
+    job_queue()
+    for module in ("app.views.purification", "app.views.scores", "node.cvgad"):
+        import_module(f"gadcore.{module}")
+    from gadcore.viz.training_charts import loss_curves
+
+    loss_curves([{"total": 1.0}]).to_json()  # plotly loads its classes on first use
+
+
+def warm_detectors() -> None:
+    from gadcore.evaluation.run import run
+    from gadcore.evaluation.spec import RunSpec
+
+    run(RunSpec(settings=dict.fromkeys(("iterations", "epochs", "refine_epochs", "edge_rounds", "rounds"), 1)))
+
+
+if __name__ == "__main__":
+    warm_detectors()

@@ -1,0 +1,84 @@
+"""Progress, cancelling, and what a page shows when it has no result yet."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from gadcore.evaluation.spec import DataSpec, RunSpec
+from gadcore.registry import DETECTORS
+
+from ..jobs import Job, job_queue
+from ..state import Desk
+from .text import duration, notice, small_text
+
+POLL_SECONDS = 0.4
+
+
+def data_title(data: DataSpec) -> str:
+    title = data.dataset.title if data.dataset else Path(data.source).name
+    return f"{title}, {data.injection.protocol} injection" if data.injection else title
+
+
+def run_title(spec: RunSpec) -> str:
+    preset = f" ({spec.preset})" if spec.preset else ""
+    return f"{DETECTORS[spec.detector].title}{preset} on {data_title(spec.data)}"
+
+
+def job_status(desk: Desk, live: Callable[[Job], None] | None = None) -> None:
+    """A running job's progress, with `live` redrawn under it. The page reruns at each iteration and at the end."""
+    if desk.job and desk.job.state == "failed":
+        notice(desk.job.error, "error")
+    if job := desk.running:
+        _follow(desk, job, len(job.trace), live)
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _follow(desk: Desk, job: Job, iterations_shown: int, live: Callable[[Job], None] | None) -> None:
+    if desk.running is not job or (live is None and len(job.trace) != iterations_shown):
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(job.fraction, _progress_text(job))
+        if st.button("Cancel"):
+            desk.cancel()
+            st.rerun()
+    if live:
+        live(job)
+
+
+def _progress_text(job: Job) -> str:
+    if ahead := job_queue().jobs_ahead(job):
+        return f"Waiting: number {ahead} in the queue"
+    return job.stage if job.seconds_left is None else f"{job.stage}, about {duration(job.seconds_left)} left"
+
+
+def page_heading(title: str, spec: RunSpec | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(title, width="content", anchor=False)
+        if spec:
+            small_text(run_title(spec))
+
+
+def finished_result(desk: Desk, title: str) -> Any:
+    """Head the page, and give the result to draw. Without one, offer the one button that makes it."""
+    result = None if desk.running else desk.result
+    page_heading(title, result.spec if result else desk.spec)
+    job_status(desk)
+    if result:
+        warn_if_stale(desk, result.spec)
+    elif not desk.running:
+        offer_training(desk)
+    return result
+
+
+def offer_training(desk: Desk) -> None:
+    st.write("Nothing has been trained yet.")
+    st.button("Train now", type="primary", on_click=desk.train)
+
+
+def warn_if_stale(desk: Desk, shown: RunSpec) -> None:
+    if shown != desk.spec:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            notice("The data or the settings have changed since this result was made.", "warning")
+            st.button("Train again", on_click=desk.train)

@@ -1,0 +1,306 @@
+// The graph view: a vis-network camera, a timeline, a legend and a details card. Stepping never leaves the browser.
+// Users' text goes in through textContent only.
+
+const PLAY_MILLISECONDS = 1500;
+const COLOURINGS = { score: "Score", truth: "Truth", class: "Class" };
+const GLYPHS = { circle: "●", diamond: "◆", triangle: "▲" };
+
+function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.filter(Boolean));
+  return made;
+}
+
+function button(label, name, onclick, className = "") {
+  return element("button", { type: "button", textContent: label, ariaLabel: name, title: name, onclick, className });
+}
+
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+class GraphView {
+  constructor(parent) {
+    this.state = { step: 0, colouring: null, showRemaining: false, selected: null };
+    this.stage = element("div", { className: "stage", role: "img", ariaLabel: "A drawing of the graph" });
+    this.status = element("div", { className: "status", role: "status" });
+    this.card = element("div", { className: "card", hidden: true });
+    this.note = element("div", { className: "note" });
+    this.legend = element("div", { className: "legend" });
+    this.timeline = element("div", { className: "timeline", role: "group", ariaLabel: "Timeline" });
+    this.colourings = element("div", { className: "choices", role: "group", ariaLabel: "Colour the nodes by" });
+    this.search = element("input", { type: "search", placeholder: "Find a node", ariaLabel: "Find a node by name" });
+    this.search.onchange = () => this.find(this.search.value);
+    const tools = element(
+      "div",
+      { className: "tools" },
+      button("Fit", "Fit the graph to the frame", () => this.fit()),
+      button("PNG", "Save as a picture", () => this.savePicture()),
+      button("Full", "Full screen", () => (document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen())),
+    );
+    this.root = element(
+      "div",
+      { className: "graph-view", view: this },
+      element("div", { className: "bar" }, this.timeline, this.colourings, this.search),
+      element("div", { className: "frame" }, this.stage, this.status, this.card, this.note, tools),
+      this.legend,
+    );
+    parent.append(this.root);
+
+    this.listeners = new AbortController();
+    const { signal } = this.listeners;
+    document.addEventListener("keydown", (event) => this.onKey(event), { signal });
+    window.addEventListener("gadcore-focus", ({ detail }) => this.focusEdge(...detail), { signal });
+    this.resizes = new ResizeObserver(() => this.onResize());
+    this.resizes.observe(this.stage);
+  }
+
+  destroy() {
+    this.pause();
+    this.listeners.abort();
+    this.resizes.disconnect();
+    this.network?.destroy();
+    this.root.remove();
+  }
+
+  // Called again whenever the data or the theme changes. The same drawing keeps its zoom and its step.
+  show(data) {
+    const isFirst = !this.data, isNewDrawing = data.id !== this.data?.id;
+    this.data = data;
+    this.painter = new GraphPainter(data, this.state);
+    this.root.style.height = `${data.height ?? 560}px`;
+    const available = { score: data.steps?.length || data.heat, truth: data.truth, class: data.classes };
+    this.available = Object.keys(COLOURINGS).filter((name) => available[name]);
+    this.state.colouring = this.available.includes(this.chosen) ? this.chosen : (this.available[0] ?? null);
+    if (!data.steps) this.state.showRemaining = true;
+    this.state.step = Math.min(isFirst && !data.autoplay ? 1 : this.state.step, data.steps?.length ?? 0);
+    if (isNewDrawing) this.buildNetwork();
+    this.buildControls();
+    this.update();
+    if (isFirst && data.autoplay) this.play();
+  }
+
+  buildNetwork() {
+    this.network?.destroy();
+    this.state.selected = this.data.nodeIds.includes(this.data.centre) ? { node: this.data.nodeIds.indexOf(this.data.centre) } : null;
+    this.painter.prepare();
+    const ctxRenderer = ({ ctx, id }) => ({
+      drawNode: () => this.painter.paintNode(ctx, id),
+      nodeDimensions: { width: this.data.unit, height: this.data.unit },
+    });
+    const nodes = this.data.nodes.map(({ id, x, y }) => ({ id, x, y }));
+    const options = { ...this.data.options, autoResize: false, nodes: { shape: "custom", ctxRenderer } };
+    this.network = new vis.Network(this.stage, { nodes, edges: [] }, options);
+    this.network.on("beforeDrawing", (ctx) => this.painter.begin(ctx, this.network.getScale()));
+    this.network.on("afterDrawing", (ctx) => {
+      const { x: left, y: top } = this.network.DOMtoCanvas({ x: 0, y: 0 });
+      const { x: right, y: bottom } = this.network.DOMtoCanvas({ x: this.stage.clientWidth, y: this.stage.clientHeight });
+      this.painter.finish(ctx, { left, top, right, bottom });
+    });
+    this.network.on("click", ({ pointer }) => this.select(this.painter.itemAt(pointer.canvas)));
+    for (const event of ["zoom", "dragEnd"]) this.network.on(event, () => (this.moved = true));
+    this.stage.firstChild.removeAttribute("tabindex");
+    this.fit();
+  }
+
+  buildControls() {
+    const { steps, iterations } = this.data;
+    this.colourings.replaceChildren(
+      ...this.available.map((name) => button(COLOURINGS[name], `Colour by ${name}`, () => this.update({ colouring: (this.chosen = name) }))),
+    );
+    this.colourings.hidden = this.available.length < 2;
+    this.timeline.hidden = !steps;
+    if (!steps) return;
+    this.playButton = button("", "", () => (this.timer ? this.pause() : this.play()), "play");
+    this.stops = Array.from({ length: iterations + 1 }, (_, step) => {
+      const stop = button(step ? `${step}` : "Original", step ? `Iteration ${step}` : "Original graph", () => this.stepTo(step));
+      return Object.assign(stop, { disabled: step > steps.length });
+    });
+    this.timeline.replaceChildren(
+      this.playButton,
+      button("‹", "Step back", () => this.stepTo(this.state.step - 1)),
+      element("div", { className: "choices" }, ...this.stops),
+      button("›", "Step forward", () => this.stepTo(this.state.step + 1)),
+    );
+  }
+
+  update(change = {}) {
+    const style = getComputedStyle(this.root);
+    const dark = style.color.match(/\d+/g).slice(0, 3).reduce((sum, part) => sum + Number(part), 0) > 384;
+    Object.assign(this.state, change, { text: style.color, background: style.backgroundColor, font: style.fontFamily, dark });
+    this.painter.prepare();
+    [...this.colourings.children].forEach((choice, at) => (choice.ariaPressed = this.available[at] === this.state.colouring));
+    this.stops?.forEach((stop, step) => (stop.ariaPressed = step === this.state.step));
+    this.showPlayState();
+    this.status.textContent = this.describeStep();
+    this.note.textContent = this.data.note;
+    this.showLegend();
+    this.showCard();
+    this.network.redraw();
+  }
+
+  describeStep() {
+    if (!this.data.steps) return "";
+    if (!this.state.step) return "The original graph";
+    const { removed, right, edges } = this.data.steps[this.state.step - 1];
+    const verdict = right === null ? "" : `, ${right.toLocaleString("en")} rightly`;
+    const hidden = edges.length < removed ? ` (${edges.length.toLocaleString("en")} in view)` : "";
+    return `Iteration ${this.state.step}: ${counted(removed, "edge")} removed${verdict}${hidden}`;
+  }
+
+  showLegend() {
+    const { colours, truth, classes, steps, interfering, heat } = this.data;
+    const { colouring, showRemaining } = this.state;
+    const entry = (key, text) => element("span", {}, key, text);
+    const glyph = (shape, colour) => element("b", { textContent: GLYPHS[shape], style: `color: ${colour}`, ariaHidden: "true" });
+    const line = (border) => element("i", { style: `border-top: ${border}` });
+    const nodes = [], edges = [];
+    if (colouring === "score") {
+      const ramp = element("i", { className: "ramp", style: `background: linear-gradient(to right, ${this.painter.heatColours})` });
+      nodes.push(element("span", {}, `${heat?.name ?? "node score"}: low`, ramp, "high"));
+      truth?.names.forEach((name, kind) => nodes.push(entry(glyph(truth.shapes[kind], colours.normal), name)));
+    }
+    const groups = { truth, class: classes }[colouring];
+    groups?.names.forEach((name, at) => nodes.push(entry(glyph(groups.shapes?.[at] ?? "circle", groups.colours[at]), name)));
+    if (steps) {
+      edges.push(entry(line(`3px solid ${colours.right}`), interfering ? "removed rightly" : "removed now"));
+      if (interfering) edges.push(entry(line(`3px dashed ${colours.wrong}`), "removed wrongly"));
+      edges.push(entry(line(`1px solid ${colours.right}88`), "removed earlier"));
+    }
+    if (interfering) {
+      this.toggle ??= element("input", { type: "checkbox", onchange: () => this.update({ showRemaining: this.toggle.checked }) });
+      this.toggle.checked = showRemaining;
+      this.toggleLabel ??= element("label", {}, this.toggle, line(`2px solid ${colours.remaining}`), steps ? "interfering, still there" : "interfering edges");
+      edges.push(this.toggleLabel);
+    }
+    const focused = this.toggle?.matches(":focus");
+    this.legend.replaceChildren(element("div", {}, ...edges), element("div", {}, ...nodes));
+    if (focused) this.toggle.focus();
+  }
+
+  showCard() {
+    const { selected } = this.state;
+    this.card.hidden = !selected;
+    if (!selected) return;
+    const [title, ...facts] = selected.edge === undefined ? this.nodeFacts(selected.node) : this.edgeFacts(selected.edge);
+    this.card.replaceChildren(
+      button("×", "Close the details", () => this.select(null), "close"),
+      element("strong", { textContent: title }),
+      ...facts.filter(Boolean).map((fact) => element("div", { textContent: fact })),
+    );
+  }
+
+  nodeFacts(node) {
+    const { nodes, edges, degree, truth, classes, steps, heat } = this.data;
+    const { scored, removedAt } = this.painter;
+    const lost = edges.filter(({ from, to }, at) => (from === node || to === node) && removedAt[at] && removedAt[at] <= this.state.step);
+    return [
+      nodes[node].label,
+      classes?.names[classes.values[node]],
+      truth && `Truth: ${truth.names[truth.values[node]]}`,
+      counted(degree[node], "edge") + (steps ? `, ${lost.length} removed so far` : ""),
+      scored && `${heat ? heat.name : `Score in iteration ${Math.max(this.state.step, 1)}`}: ${scored.scores[node]}`,
+    ];
+  }
+
+  edgeFacts(edge) {
+    const { nodes, edges, interfering, steps } = this.data;
+    const { from, to } = edges[edge];
+    const at = this.painter.removedAt[edge], step = at ? steps[at - 1] : this.painter.scored;
+    const place = at && step.edges.indexOf(edge);
+    return [
+      `${nodes[from].label} – ${nodes[to].label}`,
+      interfering && (interfering[edge] ? "Truth: interfering" : "Truth: a sound edge"),
+      steps && (at ? `Removed in iteration ${at}, ranked ${step.edgeRanks[place]} of ${step.removed}` : "Not removed"),
+      steps && step && `Its ends score ${step.scores[from]} and ${step.scores[to]}`,
+      at && `Edge score ${step.edgeScores[place]}; the cut was ${step.cut}`,
+    ];
+  }
+
+  select(selected) {
+    this.update({ selected });
+  }
+
+  find(query) {
+    const wanted = query.trim().toLowerCase();
+    if (!wanted) return;
+    const names = this.data.nodes.map(({ label }) => label.toLowerCase());
+    const node = names.includes(wanted) ? names.indexOf(wanted) : names.findIndex((name) => name.includes(wanted));
+    if (node < 0) return void (this.status.textContent = `No node named “${query}” is in this view`);
+    this.select({ node });
+    this.frame([this.data.nodes[node]], 10);
+  }
+
+  // The ends are numbered as in the whole graph.
+  focusEdge(first, second) {
+    const { nodes, edges, nodeIds } = this.data;
+    const edge = edges.findIndex(({ from, to }) => nodeIds[from] === first && nodeIds[to] === second);
+    if (edge < 0) return void (this.status.textContent = "That edge is outside this view");
+    this.pause();
+    this.update({ selected: { edge }, step: this.painter.removedAt[edge] || this.state.step });
+    this.frame([nodes[edges[edge].from], nodes[edges[edge].to]], 6);
+  }
+
+  frame(nodes, margin) {
+    const span = (axis) => nodes.reduce(([low, high], node) => [Math.min(low, node[axis]), Math.max(high, node[axis])], [Infinity, -Infinity]);
+    const [left, right] = span("x"), [top, bottom] = span("y"), room = 2 * margin * this.data.unit;
+    const header = this.data.steps ? 26 : 0; // the status line lies over the top of the frame
+    const { clientWidth: width, clientHeight: height } = this.stage;
+    const scale = Math.min((width - 16) / (right - left + room), (height - 16 - header) / (bottom - top + room), 3);
+    if (scale > 0) this.network.moveTo({ position: { x: (left + right) / 2, y: (top + bottom - header / scale) / 2 }, scale });
+    this.moved = true;
+  }
+
+  fit() {
+    this.frame(this.data.nodes, 0.7);
+    this.moved = false;
+  }
+
+  onResize() {
+    if (!this.network || !this.stage.clientWidth) return;
+    this.network.setSize("100%", "100%");
+    if (!this.moved) this.fit();
+    this.network.redraw();
+  }
+
+  stepTo(step) {
+    this.pause();
+    this.update({ step: Math.min(Math.max(step, 0), this.data.steps.length) });
+  }
+
+  play() {
+    this.timer = setInterval(() => {
+      const { step } = this.state;
+      if (step < this.data.steps.length) this.update({ step: step + 1 });
+      if (this.state.step >= this.data.iterations) this.pause(); // else it waits for training to catch up
+    }, PLAY_MILLISECONDS);
+    this.update(this.state.step >= this.data.iterations ? { step: 0 } : {});
+  }
+
+  pause() {
+    clearInterval(this.timer);
+    this.timer = null;
+    this.showPlayState();
+  }
+
+  showPlayState() {
+    const name = this.timer ? "Pause" : "Play";
+    if (this.playButton) Object.assign(this.playButton, { textContent: name, ariaLabel: name });
+  }
+
+  onKey(event) {
+    const target = event.composedPath()[0];
+    const taken = target.closest?.("input:not([type=checkbox]), textarea, select, canvas, [role=slider], [role=tab], [role=radio]");
+    const move = { ArrowLeft: -1, ArrowRight: 1, PageUp: -1, PageDown: 1 }[event.key];
+    if (!move || !this.data.steps || taken || event.altKey || event.metaKey || !this.stage.clientWidth) return;
+    event.preventDefault();
+    this.stepTo(this.state.step + move);
+  }
+
+  savePicture() {
+    const drawn = this.stage.querySelector("canvas");
+    const picture = element("canvas", { width: drawn.width, height: drawn.height });
+    const ctx = Object.assign(picture.getContext("2d"), { fillStyle: this.state.background });
+    ctx.fillRect(0, 0, drawn.width, drawn.height);
+    ctx.drawImage(drawn, 0, 0);
+    element("a", { href: picture.toDataURL(), download: "graph.png" }).click();
+  }
+}

@@ -1,0 +1,1 @@
+"""Layouts, pyvis networks and plotly figures. Nothing here uses Streamlit."""

@@ -1,0 +1,115 @@
+"""The data and the script of the graph view: a pyvis network, and what `assets/graph_view.js` draws on it."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+from pyvis.network import Network
+
+from gadcore.assets import asset_text
+from gadcore.data.graph import Graph
+from gadcore.node.purification import Iteration
+from gadcore.viz import palette
+from gadcore.viz.scene import Scene
+
+UNIT = 20  # vis-network's units in one unit of a layout
+OPTIONS = {
+    "physics": False,
+    "layout": {"improvedLayout": False},
+    "interaction": {"dragNodes": False, "selectable": False, "zoomSpeed": 0.6},
+}
+COLOURS = {
+    "normal": palette.NORMAL,
+    "score": palette.MODEL,
+    "right": palette.ANOMALY,
+    "wrong": palette.WRONG,
+    "remaining": palette.STILL_THERE,
+}
+
+
+@cache
+def view_script() -> str:
+    """JavaScript that defines `GraphView`, with the copy of vis-network that pyvis ships. It fetches nothing."""
+    library = files("pyvis").joinpath("templates/lib/vis-9.1.2/vis-network.min.js").read_text(encoding="utf-8")
+    library = library.split("//# sourceMappingURL")[0]
+    wrapped = f"const vis = {{}};\n(function (exports, module) {{\n{library}\n}})(vis, {{}});"
+    return "\n".join([wrapped, asset_text("graph_painter.js"), asset_text("graph_view.js")])
+
+
+def pyvis_network(scene: Scene) -> Network:
+    """A node's id is its place in the scene."""
+    graph, network = scene.graph, Network()
+    network.set_options(json.dumps(OPTIONS))
+    # Assigned, not added: each `add_node` and `add_edge` scans all the earlier ones.
+    network.nodes = [
+        {"id": place, "label": name, "x": x, "y": y}
+        for place, (name, (x, y)) in enumerate(
+            zip(graph.names_of(scene.nodes), (scene.positions * UNIT).round(1).tolist(), strict=True)
+        )
+    ]
+    network.node_ids = list(range(len(scene.nodes)))
+    network.node_map = dict(enumerate(network.nodes))
+    ends = np.searchsorted(scene.nodes, graph.edges[:, scene.edge_ids])
+    network.edges = [{"from": source, "to": target} for source, target in ends.T.tolist()]
+    return network
+
+
+def view_data(scene: Scene, trace: Sequence[Iteration] | None = None, iterations: int = 0) -> dict[str, Any]:
+    """All that the view shows. With a `trace` it has a timeline, with room for `iterations` steps."""
+    graph = scene.graph
+    nodes, edges, *_, options = pyvis_network(scene).get_network_data()
+    interfering = graph.interfering
+    return {
+        "id": scene.id,
+        "unit": UNIT,
+        "nodes": nodes,
+        "edges": edges,
+        "options": json.loads(options),
+        "colours": COLOURS,
+        "note": scene.left_out,
+        "nodeIds": scene.nodes.tolist(),
+        "degree": graph.degree[scene.nodes].tolist(),
+        "truth": _truth(graph, scene.nodes),
+        "classes": _classes(graph, scene.nodes),
+        "interfering": None if interfering is None else interfering[scene.edge_ids].astype(int).tolist(),
+        "steps": None if trace is None else [_step(scene, iteration) for iteration in trace],
+        "iterations": max(iterations, len(trace or ())),
+    }
+
+
+def _truth(graph: Graph, nodes: np.ndarray) -> dict[str, Any] | None:
+    values, names = graph.kinds
+    if values is None:
+        return None
+    return {"values": values[nodes].tolist(), "names": names, "colours": palette.KINDS, "shapes": palette.SHAPES}
+
+
+def _classes(graph: Graph, nodes: np.ndarray) -> dict[str, Any] | None:
+    if graph.node_class is None or graph.class_names is None:
+        return None
+    most = len(palette.CATEGORIES) - 1
+    values, names = graph.node_class[nodes], list(graph.class_names)[:most]
+    rest = (values < 0) | (values >= len(names))
+    return {
+        "values": np.where(rest, len(names), values).tolist(),
+        "names": names + ["other"] * bool(rest.any()),
+        "colours": [*palette.CATEGORIES[: len(names)], palette.NORMAL],
+    }
+
+
+def _step(scene: Scene, iteration: Iteration) -> dict[str, Any]:
+    removed, interfering = iteration.removed_ids, scene.graph.interfering
+    shown = np.isin(removed, scene.edge_ids)
+    return {
+        "edges": np.searchsorted(scene.edge_ids, removed[shown]).tolist(),
+        "edgeScores": iteration.edge_scores[removed[shown]].round(3).tolist(),
+        "edgeRanks": (np.flatnonzero(shown) + 1).tolist(),
+        "removed": len(removed),
+        "right": None if interfering is None else int(interfering[removed].sum()),
+        "cut": round(iteration.cut, 3) if len(removed) else None,
+        "scores": iteration.node_scores[scene.nodes].round(3).tolist(),
+        "scoreRange": np.quantile(iteration.node_scores, [0.3, 0.98]).round(3).tolist(),
+    }

@@ -1,0 +1,14 @@
+"""One colour for each thing, on every page. They are Okabe and Ito's, or close to them, and read on both themes."""
+
+NORMAL = "#8A97A8"
+ANOMALY = "#E0600B"
+CONTEXTUAL = "#CC79A7"
+MODEL = "#8B5CF6"  # scores, and the detector in hand
+WRONG = "#1E90D6"  # a removed edge that did not interfere
+STILL_THERE = "#E69F00"  # an interfering edge that has not been removed
+YARDSTICK = "#009E73"
+GUIDE = "#888888"
+
+KINDS = (NORMAL, ANOMALY, CONTEXTUAL)
+SHAPES = ("circle", "diamond", "triangle")
+CATEGORIES = ("#56B4E9", "#009E73", "#E6B800", "#CC79A7", "#8B5CF6", "#A6761D", "#2F6FD0", "#7FB800", "#E0600B", NORMAL)

@@ -1,0 +1,40 @@
+import os
+
+import pytest
+
+from tests.browser.driver import CHROMIUM, Visitor, chromium, serve
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not CHROMIUM and not os.environ.get("CI"):
+        pytest.skip("install Chromium, or name it in CHROMIUM, to run the browser tests")
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def shared_address(browser):
+    """On a shared server every new browser starts afresh, so the tests can share one."""
+    with serve(GADCORE_SHARED="1") as (address, _):
+        yield address
+
+
+@pytest.fixture
+def new_visitor(browser, shared_address):
+    visitors = []
+
+    def make(address=shared_address, theme="light"):
+        visitors.append(Visitor(browser, address, theme))
+        return visitors[-1]
+
+    yield make
+    for visitor in visitors:
+        failed = visitor.page.get_by_text("a fault in gadcore").count() + visitor.page.locator(".stException").count()
+        visitor.page.context.close()
+        assert not visitor.problems and not failed
+
+
+@pytest.fixture
+def visitor(new_visitor):
+    return new_visitor()

@@ -1,0 +1,115 @@
+"""Start the app on loopback, and drive it in Chromium. The benchmarks use this too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+ROOT = Path(__file__).resolve().parents[2]
+CHROMIUM = os.environ.get("CHROMIUM") or next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
+QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
+IDLE = "[data-testid=stApp][data-test-script-state=notRunning]"
+
+
+@contextmanager
+def serve(command: list[str] | None = None, folder: Path = ROOT, **environment: str) -> Iterator[tuple[str, Any]]:
+    """The app's address, and its process."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = command or [sys.executable, "-m", "streamlit", "run", "app/main.py"]
+    options = ["--server.port", str(port), "--server.headless", "true"]
+    with subprocess.Popen(
+        [*command, *options], cwd=folder, env=os.environ | environment, stdout=subprocess.DEVNULL
+    ) as server:
+        try:
+            while not _listens(port):
+                assert server.poll() is None, "the server stopped"
+                time.sleep(0.05)
+            yield f"http://127.0.0.1:{port}", server
+        finally:
+            server.terminate()
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET.split())
+
+
+class Visitor:
+    """One person's browser. It notes every page error and outside request, and counts what it sends to Python."""
+
+    def __init__(self, browser: Browser, address: str, theme: Any = "light") -> None:
+        self.address, self.messages_sent = address, 0
+        self.problems: list[str] = []
+        context = browser.new_context(viewport={"width": 1280, "height": 720}, color_scheme=theme)
+        context.set_default_timeout(60_000)
+        self.page: Page = context.new_page()
+        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on("request", self._note_request)
+        self.page.on("websocket", lambda link: link.on("framesent", self._note_message))
+
+    def _note_request(self, request: Any) -> None:
+        if not request.url.startswith((self.address, "data:", "blob:", "file:")):
+            self.problems.append(f"requested {request.url}")
+
+    def _note_message(self, _: object) -> None:
+        self.messages_sent += 1
+
+    def open(self, path: str = "") -> None:
+        self.page.goto(f"{self.address}/{path}")
+        self.page.locator("h1").wait_for()
+        self.settle()
+
+    def settle(self) -> None:
+        self.page.wait_for_timeout(300)
+        self.page.wait_for_selector(IDLE)
+
+    def go(self, path: str) -> None:
+        self.page.locator(f'[data-testid=stSidebarNav] a[href$="/{path}"]').click()
+        self.settle()
+
+    def press(self, name: str) -> None:
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def choose(self, option: str) -> None:
+        self.page.locator("[data-testid=stButtonGroup] button", has_text=option).click()
+        self.settle()
+
+    def select(self, label: str, option: str) -> None:
+        self.page.get_by_role("combobox", name=label).fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.settle()
+
+    def type(self, label: str, value: object) -> None:
+        field = self.page.locator(f'input[aria-label="{label}"]')
+        field.fill(str(value))
+        field.press("Enter")
+        self.settle()
+
+    def sees(self, text: str) -> None:
+        self.page.get_by_text(text).first.wait_for()
+
+    def view(self, expression: str) -> Any:
+        """Evaluate JavaScript in which `view` is the page's graph view."""
+        return self.page.locator(".graph-view").evaluate(f"({{ view }}) => {expression}")
+
+    def metric(self, label: str) -> str:
+        metric = self.page.locator("[data-testid=stMetric]", has_text=label).first
+        return metric.locator("[data-testid=stMetricValue]").inner_text()
