@@ -5,13 +5,16 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from gadcore.data.collection import Collection
 from gadcore.data.graph import Graph
 from gadcore.evaluation import removal
 from gadcore.evaluation.spec import DataSpec
+from gadcore.viz import gallery as galleries
 from gadcore.viz import scene
 
 KEYS: dict[Any, Any] = {
     Graph: lambda graph: graph.fingerprint,
+    Collection: lambda collection: collection.fingerprint,
     DataSpec: DataSpec.model_dump_json,
     np.ndarray: np.ndarray.tobytes,
 }
@@ -35,3 +38,8 @@ def scene_of(graph: Graph, nodes: np.ndarray | None = None, must_show: np.ndarra
 @st.cache_resource(max_entries=6, hash_funcs=KEYS, show_spinner=False)
 def similarities(graph: Graph) -> dict[str, np.ndarray]:
     return removal.similarities(graph)
+
+
+@st.cache_resource(max_entries=32, hash_funcs=KEYS, show_spinner=False)
+def gallery(collection: Collection, graphs: np.ndarray, captions: list[str] | None = None) -> str:
+    return galleries.gallery(collection, graphs, captions)

@@ -12,14 +12,18 @@ from pathlib import Path
 from typing import Any, Literal
 from weakref import WeakValueDictionary
 
+import joblib
+
 import gadcore
 from gadcore.errors import Cancelled, GadcoreError
 from gadcore.evaluation.spec import RunSpec
 from gadcore.progress import Progress
 
-from .worker import CANCEL, send
+from .owner import is_shared
+from .worker import CANCEL, Lane, send
 
 GRACE_SECONDS = 2.0  # for a cancelled worker to stop by itself
+MOST_WORKERS = 4  # in a lane; each takes about 0.5 GB
 
 
 @dataclass(eq=False)
@@ -59,15 +63,16 @@ class Job:
 class Worker:
     """The server's end of one worker process, which it replaces if it dies."""
 
-    def __init__(self) -> None:
+    def __init__(self, lane: Lane, threads: int) -> None:
         self.job: Job | None = None
+        self._arguments = [lane, str(threads)]
         self._start()
 
     def _start(self) -> None:
         # Started where this gadcore can be imported, but with the server's meaning of a relative GADCORE_ path.
         paths = {name: str(Path(value).expanduser().resolve()) for name, value in _path_variables().items()}
         self.process: Any = subprocess.Popen(
-            [sys.executable, "-m", "gadcore.app.worker"],
+            [sys.executable, "-m", "gadcore.app.worker", *self._arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=Path(gadcore.__file__).parent.parent,
@@ -109,12 +114,13 @@ def _path_variables() -> dict[str, str]:
 class JobQueue:
     """Equal specs share one job, for as long as someone holds it."""
 
-    def __init__(self) -> None:
+    def __init__(self, lane: Lane = "train", size: int = 1, threads: int = 1) -> None:
         self._changed = threading.Condition()
         self._waiting: list[Job] = []
         self._by_spec: WeakValueDictionary[str, Job] = WeakValueDictionary()
-        self.worker = Worker()
-        threading.Thread(target=self._serve, daemon=True).start()
+        self.workers = [Worker(lane, threads) for _ in range(size)]
+        for worker in self.workers:
+            threading.Thread(target=self._serve, args=(worker,), daemon=True).start()
 
     def submit(self, spec: RunSpec, owner: str) -> Job:
         with self._changed:
@@ -135,24 +141,25 @@ class JobQueue:
             if job.state == "queued":
                 self._waiting.remove(job)
             else:
-                self.worker.cancel()
+                next(worker for worker in self.workers if worker.job is job).cancel()
             job.state = "cancelled"
 
     def jobs_ahead(self, job: Job) -> int:
         with self._changed:
-            return self._waiting.index(job) + (self.worker.job is not None) if job in self._waiting else 0
+            all_busy = all(worker.job for worker in self.workers)
+            return self._waiting.index(job) + all_busy if job in self._waiting else 0
 
-    def _serve(self) -> None:
+    def _serve(self, worker: Worker) -> None:
         while True:
-            self._run_next()
+            self._run_next(worker)
 
-    def _run_next(self) -> None:
+    def _run_next(self, worker: Worker) -> None:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting)
-            self.worker.begin(job := self._waiting.pop(0))
-        outcome = self.worker.follow(job)
+            worker.begin(job := self._waiting.pop(0))
+        outcome = worker.follow(job)
         with self._changed:
-            self.worker.job = None
+            worker.job = None
             if job.state == "cancelled" or isinstance(outcome, Cancelled):
                 job.state = "cancelled"
             elif isinstance(outcome, GadcoreError):
@@ -161,13 +168,19 @@ class JobQueue:
                 job.result, job.state = outcome, "done"
 
 
-_queues: list[JobQueue] = []
+_queues: dict[Lane, JobQueue] = {}
 _creating = threading.Lock()
 
 
-def job_queue() -> JobQueue:
-    """The server's one queue. Its worker starts warming up when it is first asked for."""
+def job_queue(lane: Lane = "train") -> JobQueue:
+    """The server's queue for whole runs, or the one for comparisons, which never hold up a Train button.
+
+    Its workers start warming up when it is first asked for. One core stays free for the pages: threads that wait for
+    a busy core make training several times slower.
+    """
     with _creating:
-        if not _queues:
-            _queues.append(JobQueue())
-        return _queues[0]
+        if lane not in _queues:
+            cores = max(1, joblib.cpu_count(only_physical_cores=True) - 1)
+            size = min(cores, MOST_WORKERS) if lane == "compare" or is_shared() else 1
+            _queues[lane] = JobQueue(lane, size, cores // size)
+        return _queues[lane]

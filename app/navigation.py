@@ -9,6 +9,7 @@ import streamlit as st
 from gadcore.assets import asset_text
 
 from gadcore.errors import GadcoreError
+from gadcore.registry import Task
 
 from . import owner, warm_up
 from .widgets.text import notice
@@ -17,12 +18,18 @@ from .widgets.text import notice
 SECTIONS = {
     "": {"start": "Start"},
     "Anomalous nodes": {"data": "Data", "train": "Train", "purification": "Purification", "scores": "Scores"},
+    "Anomalous graphs": {"graph_data": "Data", "graph_train": "Train", "graph_results": "Results"},
+    "More": {"compare": "Compare"},
 }
 
 
 def page(name: str) -> Any:
     title = next(titles[name] for titles in SECTIONS.values() if name in titles)
     return st.Page(partial(_show_page, name), title=title, url_path=name.replace("_", "-"), default=name == "start")
+
+
+def task_page(task: Task, name: str) -> Any:
+    return page(name if task == "node" else f"graph_{name}")
 
 
 def show_app() -> None:

@@ -1,14 +1,17 @@
 """Each owner's choices and work. The server keeps them, so they outlive a page switch and a refresh."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
 from gadcore.data.injection import Injection
+from gadcore.evaluation.protocols import Protocol
 from gadcore.evaluation.spec import DataSpec, RunSpec
 from gadcore.registry import Task
 
+from .comparing import Comparison
 from .jobs import Job, job_queue
 from .owner import current_owner
 
@@ -21,6 +24,9 @@ DEMOS: dict[Task, RunSpec] = {
         preset="quick",
         settings={"removal_share": 0.02},
     ),
+    "graph": RunSpec(
+        data=DataSpec(source="demo-molecules", injection=Injection()), detector="gladc-knn", preset="quick"
+    ),
 }
 
 
@@ -29,10 +35,13 @@ class Desk:
     """One owner's work on one task."""
 
     owner: str
+    task: Task
     spec: RunSpec  # as the forms stand
     job: Job | None = None  # the latest
     finished: Job | None = None  # the latest that gave a result: cancelling the next one loses nothing
     revision: int = 0  # part of the forms' keys: a new one makes them show the spec again
+    comparison: Comparison | None = None
+    selected: int | None = None  # the node or graph that is being looked at
 
     @property
     def running(self) -> Job | None:
@@ -45,11 +54,23 @@ class Desk:
         return self.finished and self.finished.result
 
     def key(self, *parts: object) -> str:
-        return "-".join(map(str, (self.revision, *parts)))
+        return "-".join(map(str, (self.task, self.revision, *parts)))
 
     def adopt(self, spec: RunSpec) -> None:
         self.spec = spec
         self.revision += 1
+
+    def use_data(self, data: DataSpec) -> None:
+        """Settings that were chosen for one source do not follow the user to another."""
+        if data.source != self.spec.data.source:
+            self.spec, self.selected = self.spec.replace(settings={}, protocol=Protocol()), None
+        self.spec = self.spec.replace(data=data)
+
+    def select(self, item: int | None) -> None:
+        self.selected = item
+
+    def selected_among(self, items: Container[int], default: int) -> int:
+        return self.selected if self.selected is not None and self.selected in items else default
 
     def train(self) -> None:
         if not (self.running and self.running.spec == self.spec):
@@ -66,7 +87,7 @@ class Desk:
 
 @st.cache_resource(max_entries=MOST_DESKS, show_spinner=False)
 def _desk(owner: str, task: Task) -> Desk:
-    return Desk(owner, DEMOS[task])
+    return Desk(owner, task, DEMOS[task])
 
 
 def desk_for(task: Task) -> Desk:

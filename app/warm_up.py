@@ -14,7 +14,13 @@ def _warm_pages() -> None:
     from .jobs import job_queue
 
     job_queue()
-    for module in ("app.views.purification", "app.views.scores", "node.cvgad"):
+    for module in (
+        "app.views.purification",
+        "app.views.scores",
+        "node.cvgad",
+        "app.views.graph_results",
+        "graph.gladc",
+    ):
         import_module(f"gadcore.{module}")
     from gadcore.viz.training_charts import loss_curves
 
@@ -28,5 +34,22 @@ def warm_detectors() -> None:
     run(RunSpec(settings=dict.fromkeys(("iterations", "epochs", "refine_epochs", "edge_rounds", "rounds"), 1)))
 
 
+def warm_graph_detectors() -> None:
+    from gadcore.evaluation.run import run
+    from gadcore.evaluation.spec import DataSpec, RunSpec
+
+    run(RunSpec(data=DataSpec(source="demo-molecules", size=10), detector="gladc", settings={"epochs": 1}))
+
+
+def warm_baselines() -> None:
+    from gadcore.evaluation.run import run
+    from gadcore.evaluation.spec import RunSpec
+
+    for name in ("sl-gad", "dominant"):
+        run(RunSpec(detector=name, preset="quick", settings={"epochs": 1}))
+
+
 if __name__ == "__main__":
     warm_detectors()
+    warm_graph_detectors()
+    warm_baselines()

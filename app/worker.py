@@ -10,11 +10,15 @@ import queue
 import signal
 import sys
 import threading
-from typing import Any, BinaryIO
+from contextlib import suppress
+from functools import partial
+from typing import Any, BinaryIO, Literal
 
 from gadcore.errors import Cancelled, GadcoreError
+from gadcore.progress import Progress
 
 CANCEL = "cancel"
+Lane = Literal["train", "compare"]
 
 
 def send(pipe: Any, message: object) -> None:
@@ -36,12 +40,23 @@ def _listen(orders: queue.Queue[tuple[str, threading.Event]]) -> None:
         os._exit(0)  # the server has gone, however it ended
 
 
-def _answer(spec_json: str, cancel: threading.Event, pipe: BinaryIO) -> object:
+def _answer(lane: str, spec_json: str, cancel: threading.Event, pipe: BinaryIO) -> object:
+    """A whole result; or for a comparison its record, which the cache keeps."""
+    from gadcore.evaluation.grid import Store, evaluate
     from gadcore.evaluation.run import run
     from gadcore.evaluation.spec import RunSpec
+    from gadcore.paths import cache_folder
 
     try:
-        return run(RunSpec.model_validate_json(spec_json), progress=lambda report: send(pipe, report), cancel=cancel)
+        spec = RunSpec.model_validate_json(spec_json)
+        if lane == "train":
+            return run(spec, progress=partial(send, pipe), cancel=cancel)
+        store = Store(cache_folder() / "cells")
+        if not (record := store.get(spec)) or record.error:
+            record = evaluate(spec, lambda report: send(pipe, Progress(report.stage, report.fraction)), cancel)[1]
+            with suppress(GadcoreError):  # a full disk costs only the cached copy
+                store.put(spec, record)
+        return record
     except Cancelled:
         return Cancelled()
     except GadcoreError as error:
@@ -62,13 +77,15 @@ def main() -> None:
 
     import torch
 
-    from .warm_up import warm_detectors
+    from .warm_up import warm_detectors, warm_graph_detectors
 
-    # One core stays free for the pages: threads that wait for a busy core make training several times slower.
-    torch.set_num_threads(max(1, torch.get_num_threads() - 1))
+    lane, threads = sys.argv[1:]
+    torch.set_num_threads(int(threads))
     warm_detectors()
+    if orders.empty():
+        warm_graph_detectors()
     while True:
-        send(pipe, _answer(*orders.get(), pipe))
+        send(pipe, _answer(lane, *orders.get(), pipe))
 
 
 if __name__ == "__main__":

@@ -119,11 +119,17 @@ class GraphPainter {
     const { x, y, label } = this.data.nodes[node];
     const shown = label.length > 28 ? `${label.slice(0, 27)}…` : label;
     ctx.save();
-    ctx.translate(x, y + this.radius * 1.6);
+    const inside = this.data.small && label.length <= 2 && this.radius > 8 * this.pixel; // an atom's symbol
+    ctx.translate(x, inside ? y - 12 * this.pixel : y + this.radius * 1.6);
     ctx.scale(this.pixel, this.pixel);
     Object.assign(ctx, { font: `13px ${this.state.font}`, textAlign: "center", textBaseline: "top", lineJoin: "round" });
-    Object.assign(ctx, { lineWidth: 4, strokeStyle: this.state.background, fillStyle: this.state.text });
-    ctx.strokeText(shown, 0, 6);
+    if (inside) {
+      ctx.fillStyle = this.looks[node].colour; // read back as #rrggbb
+      ctx.fillStyle = parseInt(ctx.fillStyle.slice(3, 5), 16) > 125 ? "#111" : "#fff";
+    } else {
+      Object.assign(ctx, { lineWidth: 4, strokeStyle: this.state.background, fillStyle: this.state.text });
+      ctx.strokeText(shown, 0, 6);
+    }
     ctx.fillText(shown, 0, 6);
     ctx.restore();
   }

@@ -107,6 +107,7 @@ class GraphView {
       ...this.available.map((name) => button(COLOURINGS[name], `Colour by ${name}`, () => this.update({ colouring: (this.chosen = name) }))),
     );
     this.colourings.hidden = this.available.length < 2;
+    this.search.hidden = Boolean(this.data.small);
     this.timeline.hidden = !steps;
     if (!steps) return;
     this.playButton = button("", "", () => (this.timer ? this.pause() : this.play()), "play");

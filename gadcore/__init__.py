@@ -11,14 +11,16 @@ if TYPE_CHECKING:
     from gadcore.data.pyg import inject, load
     from gadcore.evaluation.run import run
     from gadcore.evaluation.spec import RunSpec
+    from gadcore.graph.gladc import GLADC
     from gadcore.node.cvgad import CVGAD
 
 __version__ = "0.1.0"
-__all__ = ["CVGAD", "Cancelled", "GadcoreError", "RunSpec", "detector", "inject", "load", "run"]
+__all__ = ["CVGAD", "GLADC", "Cancelled", "GadcoreError", "RunSpec", "detector", "inject", "load", "run"]
 
 # Imported on first use, so that `import gadcore` does not wait for torch.
 _LAZY = {
     "CVGAD": "gadcore.node.cvgad",
+    "GLADC": "gadcore.graph.gladc",
     "RunSpec": "gadcore.evaluation.spec",
     "inject": "gadcore.data.pyg",
     "load": "gadcore.data.pyg",

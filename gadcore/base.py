@@ -1,5 +1,7 @@
 """What all detectors share: checked settings, presets, and learned values that exist only after `fit`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import numpy as np
@@ -39,11 +41,27 @@ class Detector:
         changed = self.settings.model_dump(exclude_defaults=True)
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in changed.items())})"
 
+    @contextmanager
+    def _fitting(self) -> Iterator[None]:
+        """A fit starts from nothing, and one that fails leaves no mixture of old and new values."""
+        self._forget()
+        self.loss_rows_: list[dict[str, float]] = []
+        try:
+            yield
+        except BaseException:
+            self._forget()
+            raise
+
     def _forget(self) -> None:
-        """Drop all learned values, so that a fit that fails leaves no mixture of old and new ones."""
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
 
-    def _keep_losses(self, rows: list[dict[str, float]]) -> None:
-        self.loss_names_ = list(rows[0]) if rows else []
-        self.losses_ = np.array([list(row.values()) for row in rows]).reshape(len(rows), len(self.loss_names_))
+    @property
+    def loss_names_(self) -> list[str]:
+        return list(self.loss_rows_[0]) if self.loss_rows_ else []
+
+    @property
+    def losses_(self) -> np.ndarray:
+        """One row per epoch trained, with the columns of `loss_names_`."""
+        rows = [list(row.values()) for row in self.loss_rows_]
+        return np.array(rows).reshape(len(rows), len(self.loss_names_))

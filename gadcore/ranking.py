@@ -23,3 +23,8 @@ def z_scores(values: np.ndarray) -> np.ndarray:
     spread = values.std()
     # A constant signal differs by rounding alone, which must not be blown up into a ranking.
     return (values - values.mean()) / spread if spread > 1e-6 * np.abs(values).max() else np.zeros_like(values)
+
+
+def min_max(values: np.ndarray) -> np.ndarray:
+    """Rescaled to run from 0 to 1."""
+    return (values - values.min()) / (np.ptp(values) or 1)

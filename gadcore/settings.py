@@ -1,5 +1,6 @@
 """The base of every settings object: frozen, strict about names, and clear about mistakes."""
 
+from copy import copy
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -24,6 +25,13 @@ class Settings(BaseModel):
                 raise GadcoreError(f"The setting '{name}' is required.") from None
             reason = problem["msg"].replace("Input", "it", 1)
             raise GadcoreError(f"The setting '{name}' cannot be {problem['input']!r}: {reason}.") from None
+
+    @classmethod
+    def with_default(cls, name: str, default: Any) -> Any:
+        """For a subclass: the same setting, with its bounds and its help, but another default."""
+        field = copy(cls.model_fields[name])
+        field.default = default
+        return field
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with some values changed."""

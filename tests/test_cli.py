@@ -53,6 +53,11 @@ def test_detect_writes_the_librarys_scores(command, tmp_path):
         ("detect demo --seed -1", "'seed' cannot be -1"),
         ("detect demo --size 20 --inject standard", "too small"),
         ("detect demo --out no/such/folder.csv", "does not exist"),
+        ("detect demo-molecules --model cvgad", "does not take a collection of graphs"),
+        ("bench", "one of the studies: cvgad-table"),
+        ("bench cvgad-tables", "Did you mean 'cvgad-table'"),
+        ("bench --models cola", "Name the data"),
+        ("bench --models cola --data demo --set alpha=0.1,0.2", "Unknown setting 'alpha'"),
         ("info demo --size 99999999999", "the limit is"),
     ],
 )
@@ -71,3 +76,10 @@ def test_an_output_never_replaces_an_input(command, tmp_path):
 def test_importing_the_package_and_the_command_line_loads_nothing_heavy():
     code = "import sys, gadcore.cli; print({'torch', 'numpy', 'streamlit'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_info_and_detect_take_a_collection(command):
+    facts = json.loads(command("info", "demo-molecules", "--size", 30, "--json")[1])
+    status, out, err = command("detect", "demo-molecules", "--size", 30, "--model", "fgsd-lof")
+    assert facts["graphs"] == 30 and status == 0 and "cross-fitting" in err
+    assert pd.read_csv(io.StringIO(out)).id.tolist() == list(range(30))

@@ -10,37 +10,20 @@ from gadcore.viz.scene import overview_nodes
 from gadcore.viz.training_charts import degree_histogram
 
 from .. import caches
-from ..navigation import page
-from ..state import DEMOS, Desk, desk_for
+from ..state import DEMOS, Desk
 from ..widgets.chart import chart
+from ..widgets.data_page import count_metrics, data_page
 from ..widgets.form import settings_form
 from ..widgets.graph_view import graph_view
-from ..widgets.source_picker import pick_source
-from ..widgets.text import notice, small_text
+from ..widgets.text import small_text
 
 NO_INJECTION = "none"
 
 
 def show() -> None:
-    desk = desk_for("node")
-    controls, picture = st.columns([3, 7], gap="medium")
-    with controls:
-        st.title("Data", anchor=False)
-        source = pick_source(desk, "node")
-        if source is None:
-            with picture:
-                notice("The graph will be drawn here once it is uploaded or downloaded.")
-            return
-        data = source.replace(injection=_pick_injection(desk, source, caches.load(source)))
-    with picture:
-        graph = caches.load(data)
-        # Settings that were chosen for one graph do not follow the user to another.
-        same_source = data.source == desk.spec.data.source
-        desk.spec = desk.spec.replace(data=data, settings=desk.spec.settings if same_source else {})
-        _describe(graph)
-    with controls:
-        if st.button("Next: train", type="primary", width="stretch"):
-            st.switch_page(page("train"))
+    data_page(
+        "node", lambda desk, source, graph: source.replace(injection=_pick_injection(desk, source, graph)), _describe
+    )
 
 
 def _pick_injection(desk: Desk, source: DataSpec, graph: Graph) -> Injection | None:
@@ -49,7 +32,7 @@ def _pick_injection(desk: Desk, source: DataSpec, graph: Graph) -> Injection | N
         return None
     current = desk.spec.data.injection
     if (source.source, source.size) != (desk.spec.data.source, desk.spec.data.size):
-        is_demo = source == DEMOS["node"].data.replace(injection=None)
+        is_demo = source == DEMOS["node"].data.as_read()
         # A benchmark is there to be injected; a user's own graph is to be searched as it is.
         current = DEMOS["node"].data.injection if is_demo else Injection() if source.dataset else None
     key = desk.key("injection", source.source, source.size)
@@ -75,9 +58,7 @@ def _pick_injection(desk: Desk, source: DataSpec, graph: Graph) -> Injection | N
 
 
 def _describe(graph: Graph) -> None:
-    facts = graph.summary()
-    for column, name in zip(st.columns(4), ("nodes", "edges", "features", "anomalies"), strict=True):
-        column.metric(name.capitalize(), "unknown" if facts[name] is None else f"{facts[name]:,}")
+    count_metrics(graph, ("nodes", "edges", "features", "anomalies"))
     graph_view(view_data(caches.scene_of(graph, overview_nodes(graph))), key="data-view", height=560)
     small_text(*graph.notes)
     chart(degree_histogram(graph), "degrees")

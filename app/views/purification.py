@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from gadcore.data.graph import Graph
-from gadcore.evaluation.removal import removal_precision, share_found
+from gadcore.evaluation.removal import interference_by_bin, removal_precision, share_found
 from gadcore.evaluation.tables import removed_edge_table
 from gadcore.node.purification import Iteration
 from gadcore.viz import purification_charts as charts
@@ -148,4 +148,4 @@ def _edges(graph: Graph, trace: Sequence[Iteration]) -> None:
 def _similarity(graph: Graph, trace: Sequence[Iteration]) -> None:
     assert graph.interfering is not None
     for name, similarity in caches.similarities(graph).items():
-        chart(charts.interference_by_similarity(similarity, graph.interfering, name), name)
+        chart(charts.interference_by_similarity(interference_by_bin(similarity, graph.interfering), name), name)

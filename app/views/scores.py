@@ -7,7 +7,7 @@ import streamlit as st
 from gadcore.data.graph import CONTEXTUAL, KIND_NAMES, STRUCTURAL
 from gadcore.evaluation.metrics import auc_of_kind, confusion, roc_auc, why_no_auc
 from gadcore.evaluation.result import NodeResult
-from gadcore.evaluation.tables import score_table, to_csv
+from gadcore.evaluation.tables import score_table
 from gadcore.node.purification import combine_scores
 from gadcore.ranking import flags, ranks
 from gadcore.registry import DETECTORS
@@ -17,10 +17,8 @@ from gadcore.viz.score_charts import Scored
 from ..state import desk_for
 from ..widgets.chart import chart
 from ..widgets.job_status import finished_result
-from ..widgets.score_panels import auc_metric, confusion_line, flagged_share, threshold_of
+from ..widgets.score_panels import MOST_ROWS, auc_metric, confusion_line, flagged_share, ranked_table, threshold_of
 from ..widgets.text import notice, small_text
-
-MOST_ROWS = 2_000
 
 
 def show() -> None:
@@ -71,7 +69,7 @@ def _show_yardsticks(result: NodeResult, scores: np.ndarray) -> None:
     auc_metric("Chance", 0.5)
     shortcut_help = "No learning: degree or feature size. If it does as well, the benchmark is too easy."
     auc_metric("Shortcut", roc_auc(graph.y, result.shortcut), shortcut_help)
-    auc_metric("Published", result.spec.published_auc, "The paper's figure, with its own injection and schedule.")
+    auc_metric("Published", result.published_auc, "The paper's figure, with its own injection and schedule.")
     if graph.anomaly_kind is not None:
         for kind in (STRUCTURAL, CONTEXTUAL):
             auc_metric(f"{KIND_NAMES[kind].capitalize()} only", auc_of_kind(graph.anomaly_kind, scores, kind))
@@ -86,16 +84,8 @@ def _show_ranking(result: NodeResult, scores: np.ndarray, flagged: np.ndarray, s
         table["truth"] = np.array(names)[kinds[top]]
     table = table.assign(**{"degree": graph.degree[top]} | {name: part[top] for name, part in result.parts.items()})
     st.subheader("The most anomalous nodes", anchor=False)
-    formats = {name: st.column_config.NumberColumn(format="%.3f") for name in table.select_dtypes(float)}
-    st.dataframe(table, hide_index=True, column_config=formats)
+    ranked_table(table, lambda: score_table(range(graph.num_nodes), scores, share))
     if isolated := int((graph.degree == 0).sum()):
         small_text(
             f"Nodes with no neighbours: {isolated:,}. A contrast has no evidence on them, and ranks them midway."
         )
-    st.download_button(
-        "Download all scores",
-        lambda: to_csv(score_table(range(graph.num_nodes), scores, share)),
-        "scores.csv",
-        "text/csv",
-        on_click="ignore",
-    )

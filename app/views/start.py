@@ -3,6 +3,8 @@
 import streamlit as st
 from gadcore.assets import asset_text
 
+from gadcore.registry import Task
+
 from ..navigation import page
 
 
@@ -23,19 +25,27 @@ def show() -> None:
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             if st.button("Run the demo", type="primary"):
-                _run_demo()
+                _run_demo("node", "purification")
             st.page_link(page("data"), label="Choose other data")
     with graphs:
         st.subheader("Anomalous graphs in a collection", anchor=False)
         st.image(asset_text("graphs.svg"), width="stretch")
-    st.caption("The demo uses synthetic data and needs no connection.")
+        st.markdown(
+            "**GLADC** learns to rebuild normal graphs, such as molecules. You can see which graphs it finds "
+            "odd, and where in each one the error lies."
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.button("Run the molecule demo", type="primary"):
+                _run_demo("graph", "graph_results")
+            st.page_link(page("graph_data"), label="Choose other graphs")
+    st.caption("The demos use synthetic data and need no connection.")
 
 
-def _run_demo() -> None:
+def _run_demo(task: Task, destination: str) -> None:
     from ..state import DEMOS, desk_for
 
-    desk = desk_for("node")
-    desk.adopt(DEMOS["node"])
+    desk = desk_for(task)
+    desk.adopt(DEMOS[task])
     desk.train()
-    st.session_state.autoplay = True
-    st.switch_page(page("purification"))
+    st.session_state.autoplay = task == "node"
+    st.switch_page(page(destination))

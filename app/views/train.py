@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from gadcore.evaluation.result import NodeResult
+from gadcore.evaluation.result import GraphResult, NodeResult
+from gadcore.registry import Task
 from gadcore.viz.training_charts import loss_curves
 
 from ..jobs import Job
@@ -10,17 +11,21 @@ from ..navigation import page
 from ..state import desk_for
 from ..widgets.chart import chart
 from ..widgets.detector_picker import pick_detector
-from ..widgets.job_status import data_title, job_status, page_heading, run_title, warn_if_stale
+from ..widgets.job_status import data_title, job_status, live_losses, page_heading, run_title, warn_if_stale
 from ..widgets.text import duration, notice, small_text
 
 
 def show() -> None:
-    desk = desk_for("node")
+    train_page("node")
+
+
+def train_page(task: Task) -> None:
+    desk = desk_for(task)
     controls, picture = st.columns([3.4, 6.6], gap="medium")
     with controls:
         page_heading("Train", None)
         small_text(f"Data: {data_title(desk.spec.data)}")
-        pick_detector(desk, "node")
+        pick_detector(desk)
     with picture:
         st.space(32)
         job_status(desk, _show_live)
@@ -30,23 +35,23 @@ def show() -> None:
             warn_if_stale(desk, desk.result.spec)
             _show_finished(desk.result)
         else:
-            notice("Press Train. The losses will be drawn here as they fall, with each removal of edges marked.")
+            notice("Press Train. The losses will be drawn here as they fall.")
 
 
 def _show_live(job: Job) -> None:
-    if job.losses:
-        chart(loss_curves(list(job.losses), list(job.trace)), "live-losses")
+    live_losses(job)
     if job.trace:
         st.page_link(page("purification"), label=f"Watch the finished iterations ({len(job.trace)})")
 
 
-def _show_finished(result: NodeResult) -> None:
+def _show_finished(result: NodeResult | GraphResult) -> None:
     notice(f"Finished in {duration(result.seconds)}: {run_title(result.spec)}.")
+    trace = result.trace if isinstance(result, NodeResult) else []
     if result.losses:
-        chart(loss_curves(result.losses, result.trace), "losses")
+        chart(loss_curves(result.losses, trace), "losses")
     with st.container(horizontal=True):
-        if result.trace and st.button("Watch the purification", type="primary"):
+        if trace and st.button("Watch the purification", type="primary"):
             st.session_state.autoplay = True
             st.switch_page(page("purification"))
-        if st.button("Read the scores"):
-            st.switch_page(page("scores"))
+        if st.button("Read the scores", type="secondary" if trace else "primary"):
+            st.switch_page(page("scores" if isinstance(result, NodeResult) else "graph_results"))

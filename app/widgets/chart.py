@@ -1,10 +1,25 @@
 """A plotly chart with a small toolbar that links to nothing outside."""
 
+from collections.abc import Callable
+
 import plotly.graph_objects as go
 import streamlit as st
 
 CONFIG = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]], "toImageButtonOptions": {"scale": 3}}
 
 
-def chart(figure: go.Figure, key: str) -> None:
-    st.plotly_chart(figure, key=key, config=CONFIG, height=figure.layout.height)
+def chart(figure: go.Figure, key: str, on_pick: Callable[[int], object] | None = None) -> None:
+    """`on_pick` gets the `customdata` of a point that is clicked."""
+
+    def picked() -> None:
+        if on_pick and (points := st.session_state[key].selection.points):
+            on_pick(points[0]["customdata"])
+
+    st.plotly_chart(
+        figure,
+        key=key,
+        config=CONFIG,
+        height=figure.layout.height,
+        on_select=picked if on_pick else "ignore",
+        selection_mode="points",
+    )

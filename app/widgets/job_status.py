@@ -8,9 +8,11 @@ import streamlit as st
 
 from gadcore.evaluation.spec import DataSpec, RunSpec
 from gadcore.registry import DETECTORS
+from gadcore.viz.training_charts import loss_curves
 
 from ..jobs import Job, job_queue
 from ..state import Desk
+from .chart import chart
 from .text import duration, notice, small_text
 
 POLL_SECONDS = 0.4
@@ -18,7 +20,9 @@ POLL_SECONDS = 0.4
 
 def data_title(data: DataSpec) -> str:
     title = data.dataset.title if data.dataset else Path(data.source).name
-    return f"{title}, {data.injection.protocol} injection" if data.injection else title
+    if data.injection:
+        return f"{title}, {'leak-free' if data.injection.protocol == 'leak-free' else 'with'} injection"
+    return title if data.anomalous_class is None else f"{title}, class {data.anomalous_class} as anomalous"
 
 
 def run_title(spec: RunSpec) -> str:
@@ -64,12 +68,17 @@ def finished_result(desk: Desk, title: str) -> Any:
     """Head the page, and give the result to draw. Without one, offer the one button that makes it."""
     result = None if desk.running else desk.result
     page_heading(title, result.spec if result else desk.spec)
-    job_status(desk)
+    job_status(desk, live_losses)
     if result:
         warn_if_stale(desk, result.spec)
     elif not desk.running:
         offer_training(desk)
     return result
+
+
+def live_losses(job: Job) -> None:
+    if job.losses:
+        chart(loss_curves(list(job.losses), list(job.trace)), "live-losses")
 
 
 def offer_training(desk: Desk) -> None:

@@ -1,9 +1,15 @@
 """The parts that the node and the graph score pages share."""
 
+from collections.abc import Callable
+
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from gadcore.evaluation.metrics import Confusion
+from gadcore.evaluation.tables import to_csv
+
+MOST_ROWS = 2_000
 
 
 def auc_metric(label: str, auc: float | None, help: str | None = None) -> None:
@@ -26,3 +32,9 @@ def confusion_line(counts: Confusion) -> None:
         f"**{counts.passed:,}** rightly passed · precision **{counts.precision:.0%}** · "
         f"recall **{counts.recall:.0%}** · F1 **{counts.f1:.3f}**"
     )
+
+
+def ranked_table(top: pd.DataFrame, all_scores: Callable[[], pd.DataFrame]) -> None:
+    formats = {name: st.column_config.NumberColumn(format="%.3f") for name in top.select_dtypes(float)}
+    st.dataframe(top, hide_index=True, column_config=formats)
+    st.download_button("Download all scores", lambda: to_csv(all_scores()), "scores.csv", "text/csv", on_click="ignore")

@@ -8,19 +8,19 @@ from gadcore.data.catalogue import CATALOGUE, Dataset, dataset_names
 from gadcore.data.download import fetch, is_available
 from gadcore.data.sources import READERS
 from gadcore.evaluation.spec import DataSpec
-from gadcore.registry import Task
 
 from .. import uploads
 from ..state import DEMOS, Desk
 from .text import small_text
 
 DEMO, BENCHMARK, OWN = "Demo", "Benchmark", "Your file"
-DEMO_SIZES = {"node": ("Papers", 50, 1_000_000, 300)}
+DEMO_SIZES = {"node": ("Papers", 50, 1_000_000, 300), "graph": ("Molecules", 20, 100_000, 240)}
 
 
-def pick_source(desk: Desk, task: Task) -> DataSpec | None:
+def pick_source(desk: Desk) -> DataSpec | None:
     """The chosen source, without an injection; None while it still needs an upload or a download."""
-    data, demo = desk.spec.data, DEMOS[task].data.source
+    task, data = desk.task, desk.spec.data
+    demo = DEMOS[task].data.source
     now = DEMO if data.source == demo else BENCHMARK if data.dataset else OWN
     kind = st.segmented_control(
         "Source", (DEMO, BENCHMARK, OWN), default=now, required=True, key=desk.key("kind"), label_visibility="collapsed"
@@ -36,11 +36,11 @@ def pick_source(desk: Desk, task: Task) -> DataSpec | None:
         name = st.selectbox("Benchmark", names, index, lambda name: CATALOGUE[name].title, key=desk.key("benchmark"))
         small_text(f"{CATALOGUE[name].summary} From {CATALOGUE[name].credit}.")
         return DataSpec(source=name) if _downloaded(CATALOGUE[name]) else None
-    if upload := st.file_uploader(f"A graph: {', '.join(READERS)}", key=desk.key("upload")):
+    if upload := st.file_uploader(f"A file: {', '.join(READERS)}", key=desk.key("upload")):
         return DataSpec(source=uploads.keep(upload))
     if now == OWN:
         small_text(f"In use: {Path(data.source).name}")
-        return data.replace(injection=None)
+        return data.as_read()
     return None
 
 

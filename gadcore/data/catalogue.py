@@ -10,7 +10,7 @@ from pydantic import BaseModel
 class Dataset(BaseModel, frozen=True):
     title: str
     task: Literal["node", "graph"]
-    format: Literal["generated", "planetoid", "mat", "pt"]
+    format: Literal["generated", "planetoid", "mat", "pt", "tu"]
     summary: str
     credit: str = ""
     address: str = ""  # of the folder that holds the files, at a fixed commit
@@ -18,8 +18,13 @@ class Dataset(BaseModel, frozen=True):
     files: dict[str, str] = {}  # name: "sha256:…", or "git:…" for a git blob id
     remote_names: dict[str, str] = {}  # where a file has another name at the address
     cliques: int | None = None  # in the published injection
+    paper_class: int | None = None  # the one that the paper counts as anomalous
+    label_names: str = ""  # of a collection's nodes: "0=C 1=O …"
     published_settings: dict[str, dict[str, Any]] = {}  # by detector
     published_auc: dict[str, float] = {}  # by detector
+
+    def address_of(self, name: str) -> str:
+        return self.address + self.remote_names.get(name, name.replace("/raw/", "/"))
 
 
 CATALOGUE = {

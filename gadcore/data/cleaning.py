@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from gadcore.data.collection import Collection
 from gadcore.data.graph import Features, Graph, adjacency_from
 from gadcore.data.limits import check_limit
 from gadcore.errors import GadcoreError
 
+NO_FEATURES = "No features: detectors use each node's degree and its neighbours' degrees."
 SPARSE_BELOW = 0.25  # the share of nonzero cells under which features are stored sparse
 
 
@@ -27,10 +29,29 @@ def build_graph(edges: Any, num_nodes: int, x: Any = None, name: str = "graph") 
         if filled:
             notes.append(f"{counted(filled, 'empty feature cell')} filled with the column's mean.")
     if x is None:
-        notes.append("No features: detectors use each node's degree and its neighbours' degrees.")
+        notes.append(NO_FEATURES)
     if isolated := int((np.diff(adjacency.indptr) == 0).sum()):
         notes.append(f"{counted(isolated, 'node')} with no neighbours.")
     return Graph(adjacency, x, name=name, notes=tuple(notes))
+
+
+def build_collection(
+    edges: np.ndarray,
+    graph_of: np.ndarray,
+    x: Any = None,
+    node_label: np.ndarray | None = None,
+    graph_label: np.ndarray | None = None,
+) -> Collection:
+    """From the edges and features of all nodes, and each node's graph, counted from 0."""
+    whole = build_graph(edges, len(graph_of), x)
+    adjacency, x = whole.adjacency, whole.x
+    if (np.diff(graph_of) < 0).any():
+        order = np.argsort(graph_of, kind="stable")
+        adjacency = adjacency[order][:, order].sorted_indices()
+        x, node_label = (None if values is None else values[order] for values in (x, node_label))
+    notes = tuple(note for note in whole.notes if note != NO_FEATURES or node_label is None)
+    collection = Collection(adjacency, np.bincount(graph_of), x, node_label, graph_label=graph_label, notes=notes)
+    return collection.with_anomalous_class()
 
 
 def checked_edges(edges: Any, num_nodes: int) -> np.ndarray:

@@ -28,10 +28,10 @@ def fetch(dataset: Dataset, name: str, progress: OnProgress | None = None) -> by
             return content
         if place.is_file() and place != cached:
             raise GadcoreError(f"{place} is not the published file: its hash differs. Replace it, or remove it.")
-    address = dataset.address + dataset.remote_names.get(name, name)
+    address = dataset.address_of(name)
     advice = f"You can fetch it by hand and save it as {cached}."
     try:
-        content = _download(address, f"Downloading {name}", progress)
+        content = _download(address, f"Downloading {Path(name).name}", progress)
     except requests.RequestException as error:
         raise GadcoreError(f"Cannot download {address}: {_cause(error)}. {advice}") from error
     if not _matches(content, expected):

@@ -37,10 +37,19 @@ def scale_features(x: Features) -> Features:
     if x.shape[1] < WIDE_FROM:
         return standardise(x.toarray())
     wide = x.astype(np.float64)
-    if x.nnz == 0 or x.data.min() >= 0:
+    if are_words(x):
         return scale_rows(wide, reciprocal(wide.sum(axis=1)))
     spread = np.sqrt(np.maximum(wide.power(2).mean(axis=0) - wide.mean(axis=0) ** 2, 0))
     return sparse.csr_array(wide @ sparse.diags_array(reciprocal(spread)), dtype=np.float32)
+
+
+def are_words(x: Features) -> bool:
+    return not isinstance(x, np.ndarray) and x.shape[1] >= WIDE_FROM and x.data.min(initial=0) >= 0
+
+
+def unscaled_words(x: Features) -> Features:
+    """Word counts as they are. Other columns have units, so they are still scaled."""
+    return x if are_words(x) else scale_features(x)
 
 
 def standardise(x: np.ndarray) -> np.ndarray:

@@ -7,8 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from gadcore.data.catalogue import CATALOGUE
+from gadcore.data.collection import Collection
 from gadcore.data.features import row_dots, row_norms
 from gadcore.data.graph import CONTEXTUAL, STRUCTURAL, Features, Graph, adjacency_from, edge_keys
+from gadcore.data.graph_injection import inject_graphs
 from gadcore.data.limits import check_limit
 from gadcore.errors import GadcoreError
 from gadcore.settings import Settings
@@ -28,6 +30,15 @@ class Injection(Settings):
     cliques: int | None = Field(None, ge=0, title="Cliques", description="Groups of structural anomalies.")
     clique_size: int = Field(15, ge=2, title="Clique size", description="Nodes in each group.")
     swaps: int | None = Field(None, ge=0, title="Feature swaps", description="Nodes that get another's features.")
+    local_anomalies: int | None = Field(
+        None,
+        ge=0,
+        title="Local anomalies",
+        description="Graphs of a collection that get an odd atom or a ring of three.",
+    )
+    global_anomalies: int | None = Field(
+        None, ge=0, title="Global anomalies", description="Graphs of a collection that get another shape."
+    )
     seed: int = Field(0, ge=0, title="Seed", description="The same seed plants the same anomalies.")
 
     def counts(self, graph: Graph) -> tuple[int, int]:
@@ -40,8 +51,25 @@ class Injection(Settings):
             return cliques, self.swaps
         return cliques, 0 if graph.x is None else cliques * self.clique_size
 
+    def graph_counts(self, collection: Collection) -> tuple[int, int]:
+        """The numbers of local and of global anomalies: as given, or 5% of the graphs each."""
+        usual = max(1, round(ANOMALY_SHARE * len(collection)))
+        local, reshaped = (usual if count is None else count for count in (self.local_anomalies, self.global_anomalies))
+        return local, reshaped
 
-def inject(graph: Graph, injection: Injection) -> Graph:
+
+def inject(data: Graph | Collection, injection: Injection) -> Graph | Collection:
+    given = set(injection.model_dump(exclude_defaults=True)) - {"seed"}
+    for_collections = {"local_anomalies", "global_anomalies"}
+    if misplaced := given & for_collections if isinstance(data, Graph) else given - for_collections:
+        what = "one graph" if isinstance(data, Graph) else "a collection"
+        raise GadcoreError(f"The injection's '{min(misplaced)}' does not apply to {what}. Leave it out.")
+    if isinstance(data, Graph):
+        return _inject_nodes(data, injection)
+    return inject_graphs(data, *injection.graph_counts(data), injection.seed)
+
+
+def _inject_nodes(graph: Graph, injection: Injection) -> Graph:
     if graph.y is not None and graph.y.any():
         raise GadcoreError(
             f"This graph already has {graph.y.sum():,} labelled anomalies, so it takes no injection. "

@@ -8,23 +8,60 @@ import torch
 from torch_geometric.data import Data
 
 from gadcore.data import injection
+from gadcore.data.collection import Collection
 from gadcore.data.graph import Features, Graph
 from gadcore.data.sources import read_source
-from gadcore.data.tensors import labelled_graph
+from gadcore.data.tensors import as_array, labelled_graph, unlabelled_collection
+from gadcore.errors import GadcoreError
 from gadcore.progress import OnProgress
 from gadcore.terminal import progress_bar
 
 
-def load(source: str | os.PathLike[str], *, size: int | None = None, progress: OnProgress | None = None) -> Data:
-    """Load a graph by its catalogue name or its path. `size` is the number of nodes of the generated `"demo"`."""
+def load(
+    source: str | os.PathLike[str],
+    *,
+    size: int | None = None,
+    anomalous_class: int | None = None,
+    progress: OnProgress | None = None,
+) -> Any:
+    """Load a graph, or a list of graphs, by its catalogue name or its path.
+
+    `size` is that of a generated demo. In a collection, `y` is 1 for `anomalous_class`: by default the rarest.
+    """
     with progress_bar() as in_terminal:
-        return to_data(read_source(source, size=size, progress=progress or in_terminal))
+        data = read_source(source, size=size, anomalous_class=anomalous_class, progress=progress or in_terminal)
+    return to_data(data) if isinstance(data, Graph) else to_list(data)
 
 
-def inject(graph: Data, protocol: str = "standard", seed: int = 0, **counts: int) -> Data:
-    """A new graph with planted anomalies, for which `y` is 1. The counts are `cliques`, `clique_size` and `swaps`."""
+def inject(graph: Any, protocol: str = "standard", seed: int = 0, **counts: int) -> Any:
+    """A new graph, or list of graphs, with planted anomalies, for which `y` is 1.
+
+    The counts are `cliques`, `clique_size` and `swaps`; for a list, `local_anomalies` and `global_anomalies`.
+    """
     settings = injection.Injection(protocol=protocol, seed=seed, **counts)
-    return to_data(injection.inject(labelled_graph(graph), settings))
+    if not isinstance(graph, list | tuple):
+        data = injection.inject(labelled_graph(graph), settings)
+    elif any(getattr(member, "y", None) is not None and np.any(as_array(member.y)) for member in graph):
+        raise GadcoreError("These graphs already have anomaly labels, so they take no injection.")
+    else:
+        data = injection.inject(unlabelled_collection(graph), settings)
+    return to_data(data) if isinstance(data, Graph) else to_list(data)
+
+
+def to_list(collection: Collection) -> list[Data]:
+    edges, starts = collection.whole.edges, collection.starts
+    own_edges = np.split(edges, np.searchsorted(edges[0], starts[1:]), axis=1)
+    per_node = {key: getattr(collection, key) for key in ("x", "node_label", "planted")}
+    per_graph = {key: getattr(collection, key) for key in ("y", "graph_label", "anomaly_kind", "is_test")}
+    graphs = []
+    for number, (start, size, own) in enumerate(
+        zip(starts.tolist(), collection.sizes.tolist(), own_edges, strict=True)
+    ):
+        arrays = {key: values[start : start + size] for key, values in per_node.items() if values is not None}
+        arrays |= {key: values[number : number + 1] for key, values in per_graph.items() if values is not None}
+        arrays["edge_index"] = np.hstack([own, own[::-1]]) - start
+        graphs.append(Data(**{key: as_tensor(array.copy()) for key, array in arrays.items()}, num_nodes=size))
+    return graphs
 
 
 def to_data(graph: Graph) -> Data:

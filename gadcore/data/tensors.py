@@ -1,4 +1,4 @@
-"""Read a PyG `Data` as a `Graph`, without changing it. This needs neither torch nor PyG to be imported."""
+"""Read PyG `Data` as a `Graph` or a `Collection`, without changing it. It imports neither torch nor PyG."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from gadcore.data.cleaning import build_graph, checked_edges, per_node, with_labels
+from gadcore.data.cleaning import build_collection, build_graph, checked_edges, per_node, with_labels
+from gadcore.data.collection import Collection
 from gadcore.data.graph import Graph
 from gadcore.errors import GadcoreError
 
@@ -28,16 +29,58 @@ def unlabelled_graph(data: Any) -> Graph:
     """The edges and features alone: all that a detector may see."""
     if isinstance(data, Graph):
         return Graph(data.adjacency, data.x)
-    if getattr(data, "edge_index", None) is None:
-        raise GadcoreError(f"Expected one graph, a PyG Data with an edge_index, but got a {type(data).__name__}.")
-    edges, x = np.asarray(as_array(data.edge_index)), as_array(getattr(data, "x", None))
+    return build_graph(*_edges_size_features(data))
+
+
+def _edges_size_features(data: Any) -> tuple[np.ndarray, int, Any]:
+    if not hasattr(data, "edge_index") or (data.edge_index is None and data.x is None and "num_nodes" not in data):
+        raise GadcoreError(f"Expected a graph, a PyG Data with an edge_index, but got a {type(data).__name__}.")
+    edges, x = np.asarray([] if data.edge_index is None else as_array(data.edge_index)), as_array(data.x)
     if "num_nodes" in data:
-        num_nodes = int(data.num_nodes)
-    elif x is not None and np.ndim(x):
-        num_nodes = np.shape(x)[0]
-    else:
-        num_nodes = int(edges.max(initial=-1)) + 1
-    return build_graph(edges, num_nodes, x)
+        return edges, int(data.num_nodes), x
+    for per_node_values in (x, getattr(data, "node_label", None)):
+        if per_node_values is not None and np.ndim(per_node_values):
+            return edges, np.shape(per_node_values)[0], x
+    return edges, int(edges.max(initial=-1)) + 1, x
+
+
+def unlabelled_collection(graphs: Any) -> Collection:
+    """The edges, attributes and node labels alone: all that a detector may see."""
+    if isinstance(graphs, Collection):
+        return Collection(graphs.adjacency, graphs.sizes, graphs.x, graphs.node_label)
+    if isinstance(graphs, str | Graph) or hasattr(graphs, "to_namedtuple") or not hasattr(graphs, "__getitem__"):
+        raise GadcoreError(f"Expected a list of graphs, but got a {type(graphs).__name__}.")
+    if not len(graphs):
+        raise GadcoreError("Expected a list of graphs, but it is empty.")
+    edges, sizes, attributes, labels = zip(*map(_member, range(len(graphs)), graphs), strict=True)
+    for what, values in (("attributes (x)", attributes), ("node labels", labels)):
+        shapes = [None if value is None else value.shape[1:] for value in values]
+        if odd := next((number for number, shape in enumerate(shapes) if shape != shapes[0]), 0):
+            raise GadcoreError(f"Graphs 0 and {odd} differ in their {what}: all need the same columns, or none.")
+    starts = np.cumsum(sizes) - sizes
+    stack = sparse.vstack if any(map(sparse.issparse, attributes)) else np.vstack
+    return build_collection(
+        np.hstack([own + start for own, start in zip(edges, starts, strict=True)]),
+        np.repeat(np.arange(len(sizes)), sizes),
+        None if attributes[0] is None else stack(attributes),
+        None if labels[0] is None else np.concatenate(labels),
+    )
+
+
+def _member(number: int, data: Any) -> tuple[np.ndarray, int, Any, np.ndarray | None]:
+    try:
+        edges, size, x = _edges_size_features(data)
+        if size == 0:
+            raise GadcoreError("It has no nodes. Leave it out.")
+        if x is not None and np.shape(x)[:1] != (size,):
+            raise GadcoreError(f"x needs one row for each of its {size:,} nodes.")
+        labels = per_node(as_array(data.node_label), size, "node_label") if "node_label" in data else None
+        if labels is not None and (labels != np.round(labels)).any():
+            raise GadcoreError("node_label must hold whole numbers. Put measurements in x.")
+        x = x if x is None or sparse.issparse(x) else np.reshape(x, (size, -1))
+        return checked_edges(edges, size), size, x, None if labels is None else labels.astype(np.int64)
+    except GadcoreError as error:
+        raise GadcoreError(f"Graph {number} (counted from 0): {error}") from error
 
 
 def labelled_graph(data: Any) -> Graph:

@@ -30,3 +30,10 @@ def removal_precision(
 def share_found(interfering: np.ndarray, trace: Sequence[Iteration]) -> np.ndarray:
     """The share of all interfering edges that is gone after each iteration."""
     return np.cumsum([interfering[iteration.removed_ids].sum() for iteration in trace]) / max(interfering.sum(), 1)
+
+
+def interference_by_bin(similarity: np.ndarray, interfering: np.ndarray) -> np.ndarray:
+    """(3, 10): the centres of ten bins of similarity, the share of each bin's edges that interfere, and their count."""
+    counts, bins = np.histogram(similarity, 10, range=(min(similarity.min(), 0), max(similarity.max(), 1e-6)))
+    shares = np.histogram(similarity[interfering], bins)[0] / np.maximum(counts, 1)
+    return np.stack([(bins[1:] + bins[:-1]) / 2, shares, counts])

@@ -1,14 +1,17 @@
 """What a run gives back. It holds arrays and plain values only, so pages can draw it without torch."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
+from gadcore.data.collection import Collection
 from gadcore.data.graph import Graph
-from gadcore.evaluation.metrics import roc_auc, why_no_auc
+from gadcore.evaluation.metrics import average_precision, roc_auc, why_no_auc
+from gadcore.evaluation.protocols import SPLIT_NAMES, Fold
 from gadcore.evaluation.spec import RunSpec
 from gadcore.evaluation.tables import score_table
 from gadcore.node.purification import Iteration
@@ -30,16 +33,110 @@ class NodeResult:
     def auc(self) -> float | None:
         return roc_auc(self.graph.y, self.scores)
 
+    @property
+    def average_precision(self) -> float | None:
+        return average_precision(self.graph.y, self.scores)
+
+    @property
+    def published_auc(self) -> float | None:
+        return self.spec.published_auc(self.graph)
+
     def table(self) -> pd.DataFrame:
         return score_table(range(self.graph.num_nodes), self.scores, self.settings["contamination"])
 
     def report(self) -> list[str]:
-        """A few lines on how it went, with the yardsticks that an AUC needs."""
-        lines = [*self.graph.notes, f"{self.spec.detector} scored {len(self.scores):,} nodes in {self.seconds:.1f} s."]
+        """A few lines on how it went."""
+        yardsticks = {"shortcut": roc_auc(self.graph.y, self.shortcut)}
+        timing = f"{self.spec.detector} scored {len(self.scores):,} nodes in {self.seconds:.1f} s."
+        return [*self.graph.notes, timing, why_no_auc(self.graph.y) or _auc_line(self, yardsticks)]
+
+
+class Inside(NamedTuple):
+    """What GLADC says of each graph, from the model that scored it."""
+
+    node_term: np.ndarray  # (graphs,)
+    graph_term: np.ndarray  # (graphs,)
+    node_errors: np.ndarray  # (nodes,)
+    nearest: np.ndarray  # (graphs, 3): training graphs, or −1
+    maps: list[np.ndarray]  # per fold, (training + test graphs, 2): the embeddings' principal plane
+
+    @classmethod
+    def empty(cls, collection: Collection) -> Self:
+        graphs, nodes = len(collection), collection.sizes.sum()
+        return cls(np.zeros(graphs), np.zeros(graphs), np.zeros(nodes, np.float32), np.full((graphs, 3), -1), [])
+
+
+@dataclass(frozen=True, eq=False)
+class GraphResult:
+    spec: RunSpec
+    collection: Collection
+    settings: dict[str, Any]
+    folds: list[Fold]
+    scores: np.ndarray  # calibrated across the folds; NaN for a graph that no fold tested
+    yardsticks: dict[str, np.ndarray]  # other scores of the same graphs
+    losses: list[dict[str, float]]  # each row names its fold
+    states: list[dict[str, np.ndarray]]  # each fold's model
+    inside: Inside | None
+    seconds: float
+
+    @cached_property
+    def tested(self) -> np.ndarray:
+        return np.flatnonzero(~np.isnan(self.scores))
+
+    @property
+    def all_scores(self) -> dict[str, np.ndarray]:
+        """The detector's, and then its yardsticks'."""
+        return {self.spec.detector: self.scores} | self.yardsticks
+
+    @property
+    def auc(self) -> float | None:
+        return self.mean_over_folds(self.scores)
+
+    @property
+    def average_precision(self) -> float | None:
+        return self.mean_over_folds(self.scores, average_precision)
+
+    @property
+    def published_auc(self) -> float | None:
+        return self.spec.published_auc(self.collection)
+
+    def by_fold(self, scores: np.ndarray, measure: Callable[..., float | None] = roc_auc) -> list[float]:
+        """The measure in each fold that holds both normal and anomalous graphs."""
+        y = self.collection.y
+        values = [] if y is None else [measure(y[fold.test], scores[fold.test]) for fold in self.folds]
+        return [value for value in values if value is not None]
+
+    def mean_over_folds(self, scores: np.ndarray, measure: Callable[..., float | None] = roc_auc) -> float | None:
+        values = self.by_fold(scores, measure)
+        return float(np.mean(values)) if values else None
+
+    @property
+    def why_no_auc(self) -> str | None:
         if self.auc is None:
-            return [*lines, str(why_no_auc(self.graph.y))]
-        published = f", published {self.spec.published_auc:.4f}" if self.spec.published_auc else ""
-        return [
-            *lines,
-            f"AUC {self.auc:.4f} (chance 0.5, shortcut {roc_auc(self.graph.y, self.shortcut):.4f}{published}).",
-        ]
+            return why_no_auc(self.collection.y) or "No fold holds both kinds of graph, so there is no AUC."
+        return None
+
+    def fold_of(self, graph: int) -> int:
+        return next(number for number, fold in enumerate(self.folds) if graph in fold.test)
+
+    def model(self, fold: int = 0) -> Any:
+        """One fold's trained detector."""
+        return self.spec.build_detector().restore(self.states[fold])
+
+    def table(self, scores: np.ndarray | None = None) -> pd.DataFrame:
+        scores = self.scores if scores is None else scores
+        return score_table(self.tested.tolist(), scores[self.tested], self.settings["contamination"])
+
+    def report(self) -> list[str]:
+        yardsticks = {name: self.mean_over_folds(scores) for name, scores in self.yardsticks.items()}
+        yardsticks.pop(self.spec.detector, None)
+        split = SPLIT_NAMES[self.spec.protocol.split_for(self.collection)]
+        timing = f"{self.spec.detector} scored {len(self.tested):,} graphs in {self.seconds:.1f} s, by {split}."
+        return [*self.collection.summary()["notes"], timing, self.why_no_auc or _auc_line(self, yardsticks)]
+
+
+def _auc_line(result: NodeResult | GraphResult, yardsticks: dict[str, float | None]) -> str:
+    others = {"chance": 0.5, **yardsticks, "published": result.published_auc}
+    return (
+        f"AUC {result.auc:.4f} ({', '.join(f'{name} {auc:.4f}' for name, auc in others.items() if auc is not None)})."
+    )

@@ -2,16 +2,43 @@
 
 import time
 from threading import Event
+from typing import Any
 
-from gadcore.evaluation.result import NodeResult
+from gadcore.data.collection import Collection
+from gadcore.data.graph import Graph
+from gadcore.errors import GadcoreError
+from gadcore.evaluation.graph_run import run_collection
+from gadcore.evaluation.result import GraphResult, NodeResult
 from gadcore.evaluation.spec import RunSpec
 from gadcore.node.baselines.shortcut import Shortcut
 from gadcore.progress import OnProgress
+from gadcore.registry import Task, detector_names, entry_for
 
 
-def run(spec: RunSpec, *, progress: OnProgress | None = None, cancel: Event | None = None) -> NodeResult:
+def run(
+    spec: RunSpec, *, progress: OnProgress | None = None, cancel: Event | None = None, loaded: Any = None
+) -> NodeResult | GraphResult:
+    """`loaded` is what `spec.data.load()` gave, if the caller has it already."""
+    spec.build_detector()  # a bad setting is refused before any download
+    data = spec.data.load(progress) if loaded is None else loaded
+    check_task(spec.detector, data)
+    if isinstance(data, Collection):
+        return run_collection(spec, data, progress, cancel)
+    return _run_graph(spec, data, progress, cancel)
+
+
+def task_of(data: Graph | Collection) -> Task:
+    return "node" if isinstance(data, Graph) else "graph"
+
+
+def check_task(detector: str, data: Graph | Collection) -> None:
+    if entry_for(detector).task != (task := task_of(data)):
+        what = "one graph" if task == "node" else "a collection of graphs"
+        raise GadcoreError(f"'{detector}' does not take {what}. Choose from: {', '.join(detector_names(task))}.")
+
+
+def _run_graph(spec: RunSpec, graph: Graph, progress: OnProgress | None, cancel: Event | None) -> NodeResult:
     model = spec.build_detector()
-    graph = spec.data.load(progress)
     started = time.perf_counter()
     model.fit(graph, progress=progress, cancel=cancel)
     return NodeResult(
@@ -20,7 +47,7 @@ def run(spec: RunSpec, *, progress: OnProgress | None = None, cancel: Event | No
         settings=model.settings.model_dump(),
         scores=model.decision_score_,
         parts=model.score_parts_,
-        losses=[dict(zip(model.loss_names_, row, strict=True)) for row in model.losses_.tolist()],
+        losses=model.loss_rows_,
         seconds=time.perf_counter() - started,
         trace=getattr(model, "trace_", []),
         shortcut=Shortcut().fit(graph).decision_score_,

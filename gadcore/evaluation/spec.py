@@ -1,33 +1,45 @@
 """A run as one frozen value. The app, the command line and scripts all describe their work with it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 from pydantic import Field
 
 from gadcore.data.catalogue import CATALOGUE, Dataset
+from gadcore.data.collection import Collection
 from gadcore.data.graph import Graph
 from gadcore.data.injection import Injection, inject
 from gadcore.data.sources import read_source
+from gadcore.errors import GadcoreError
+from gadcore.evaluation.protocols import Protocol
 from gadcore.progress import OnProgress
 from gadcore.registry import detector_class
 from gadcore.settings import Settings
-
-if TYPE_CHECKING:
-    from gadcore.base import Detector
 
 
 class DataSpec(Settings):
     source: str = "demo"  # a catalogue name or a path
     size: int | None = None  # of a generated demo
+    anomalous_class: int | None = None  # of a collection; by default the rarest
     injection: Injection | None = None
 
     @property
     def dataset(self) -> Dataset | None:
         return CATALOGUE.get(self.source.strip().lower())
 
-    def load(self, progress: OnProgress | None = None) -> Graph:
-        graph = read_source(self.source, size=self.size, progress=progress)
-        return inject(graph, self.injection) if self.injection else graph
+    @property
+    def label(self) -> str:
+        """For a table's rows. Different sources never share one."""
+        if self.injection:
+            return f"{self.source}, {'leak-free' if self.injection.protocol == 'leak-free' else 'with'} injection"
+        return self.source if self.anomalous_class is None else f"{self.source}, class {self.anomalous_class}"
+
+    def as_read(self) -> Self:
+        """The source alone, before any choice of anomalies."""
+        return self.replace(anomalous_class=None, injection=None)
+
+    def load(self, progress: OnProgress | None = None) -> Graph | Collection:
+        data = read_source(self.source, size=self.size, anomalous_class=self.anomalous_class, progress=progress)
+        return inject(data, self.injection) if self.injection else data
 
 
 class RunSpec(Settings):
@@ -35,6 +47,7 @@ class RunSpec(Settings):
     detector: str = "cvgad"
     preset: str | None = None
     settings: dict[str, Any] = Field(default_factory=dict)
+    protocol: Protocol = Protocol()  # for a collection
     seed: int = Field(0, ge=0)
 
     def build_detector(self) -> Any:
@@ -42,15 +55,18 @@ class RunSpec(Settings):
         dataset, published = self.data.dataset, {}
         if dataset and self.preset == "paper":
             published = dataset.published_settings.get(self.detector, {})
-        built: Detector = detector_class(self.detector)(
-            **{**published, **self.settings, "preset": self.preset, "seed": self.seed}
-        )
-        return built
+        if misplaced := {"seed", "preset"} & set(self.settings):
+            raise GadcoreError(f"The {min(misplaced)} is not one of a run's settings. Give it by its own option.")
+        return detector_class(self.detector)(preset=self.preset, seed=self.seed, **published | self.settings)
 
-    @property
-    def published_auc(self) -> float | None:
+    def published_auc(self, data: Graph | Collection) -> float | None:
         """The paper's figure, if it was measured on this dataset with this kind of anomaly."""
         dataset, injection = self.data.dataset, self.data.injection
         if dataset is None or (injection and injection.replace(seed=0) != Injection()):
             return None
+        if isinstance(data, Collection):
+            is_as_published = self.protocol.split_for(data) == Protocol().split_for(data)
+            is_as_published &= self.protocol.replace(split="auto") == Protocol()
+            if data.anomalous_class != dataset.paper_class or not is_as_published:
+                return None
         return dataset.published_auc.get(self.detector)

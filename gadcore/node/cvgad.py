@@ -9,7 +9,7 @@ from torch import Tensor
 
 from gadcore.data.graph import Graph, adjacency_from
 from gadcore.node.detector import NodeDetector
-from gadcore.node.engine import ContrastSettings, Engine, Rounds, neutral_for_isolated
+from gadcore.node.engine import QUICK, ContrastSettings, Engine, Rounds, neutral_for_isolated
 from gadcore.node.network import ContrastNetwork, contrast_loss, contrast_score
 from gadcore.node.purification import Iteration, combine_scores, edge_similarity, edges_per_iteration, top_edges
 from gadcore.node.sampler import Subgraphs, View
@@ -59,17 +59,7 @@ class CVGAD(NodeDetector):
     """
 
     Settings = CVGADSettings
-    presets: ClassVar[dict[str, dict[str, Any]]] = {
-        "paper": {},
-        "quick": {
-            "epochs": 20,
-            "refine_epochs": 20,
-            "learning_rate": 5e-3,
-            "rounds": 128,
-            "min_batches": 8,
-            "max_targets": 20_000,
-        },
-    }
+    presets: ClassVar[dict[str, dict[str, Any]]] = {"paper": {}, "quick": QUICK | {"refine_epochs": 20}}
 
     @property
     def removed_edges_(self) -> list[np.ndarray]:
@@ -78,6 +68,7 @@ class CVGAD(NodeDetector):
     def _score(self, graph: Graph, tracker: Tracker) -> np.ndarray:
         settings = self.settings
         engine = Engine(graph, settings, tracker)
+        self.loss_rows_ = engine.losses
         at_once = settings.iterations if settings.variant == "ore" else 1
         steps = settings.iterations // at_once
         count = at_once * edges_per_iteration(settings.removal_share, graph.num_edges)
@@ -94,7 +85,6 @@ class CVGAD(NodeDetector):
             edge_scores = np.where(kept, self._edge_scores(graph, node_scores), np.nan)
             removed = top_edges(edge_scores, count, engine.rng)
             kept[removed] = False
-            self._keep_losses(engine.losses)
             losses = self.losses_[-settings.epochs :].copy()
             self.trace_.append(Iteration(losses, node_scores, edge_scores, removed, graph.edges[:, removed]))
             tracker.advance(0, iteration=self.trace_[-1])
@@ -102,7 +92,6 @@ class CVGAD(NodeDetector):
         # Score calculation (section 3.5)
         tracker.stage = "Refining"
         network = self._train(engine, graph, kept, settings.refine_epochs)
-        self._keep_losses(engine.losses)
         tracker.stage = "Scoring"
         rounds = self._contrast(engine, network, graph, settings.rounds)
         contrast = neutral_for_isolated(rounds.mean[0] + rounds.spread[0], graph)  # eq. 14

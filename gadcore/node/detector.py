@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from gadcore.base import Detector
+from gadcore.data.cleaning import counted
 from gadcore.data.graph import Graph
 from gadcore.data.tensors import unlabelled_graph
 from gadcore.errors import GadcoreError
@@ -23,23 +24,17 @@ class NodeDetector(Detector):
 
     def fit(self, graph: Any, *, progress: OnProgress | None = None, cancel: Event | None = None) -> Self:
         """Score the nodes of a PyG `Data`. Only `x` and `edge_index` are read. Setting `cancel` raises `Cancelled`."""
-        self._forget()
-        graph = unlabelled_graph(graph)
-        if graph.num_nodes < 2 or (self.needs_edges and graph.num_edges == 0):
-            raise GadcoreError(
-                f"{type(self).__name__} needs at least 2 nodes{' and 1 edge' * self.needs_edges}, "
-                f"but the graph has {graph.num_nodes} and {graph.num_edges} edges."
-            )
-        self.score_parts_: dict[str, np.ndarray] = {}
-        self._keep_losses([])
-        try:
-            scores = self._score(graph, Tracker(progress, cancel))
-        except BaseException:
-            self._forget()
-            raise
-        self.num_isolated_ = int((graph.degree == 0).sum())
-        self.decision_score_ = np.asarray(scores, dtype=np.float64)
-        self.flagged_ = flags(self.decision_score_, self.settings.contamination)
+        with self._fitting():
+            graph = unlabelled_graph(graph)
+            if graph.num_nodes < 2 or (self.needs_edges and graph.num_edges == 0):
+                raise GadcoreError(
+                    f"{type(self).__name__} needs at least 2 nodes{' and 1 edge' * self.needs_edges}, "
+                    f"but the graph has {counted(graph.num_nodes, 'node')} and {counted(graph.num_edges, 'edge')}."
+                )
+            self.score_parts_: dict[str, np.ndarray] = {}
+            self.num_isolated_ = int((graph.degree == 0).sum())
+            self.decision_score_ = np.asarray(self._score(graph, Tracker(progress, cancel)), dtype=np.float64)
+            self.flagged_ = flags(self.decision_score_, self.settings.contamination)
         return self
 
     def _score(self, graph: Graph, tracker: Tracker) -> np.ndarray:

@@ -12,8 +12,7 @@ from torch import Tensor, nn
 from gadcore.base import DetectorSettings
 from gadcore.data.features import features_of, scale_features
 from gadcore.data.graph import Graph
-from gadcore.errors import GadcoreError
-from gadcore.learning import Adam, as_numpy, checked_device
+from gadcore.learning import Adam, BestWeights, as_numpy, check_finite, checked_device
 from gadcore.node.network import ContrastNetwork, Scale
 from gadcore.node.sampler import Subgraphs, View, sample
 from gadcore.progress import Tracker
@@ -43,6 +42,9 @@ class ContrastSettings(DetectorSettings):
     )
 
 
+QUICK = {"epochs": 20, "learning_rate": 5e-3, "rounds": 128, "min_batches": 8, "max_targets": 20_000}
+
+
 class Rounds(NamedTuple):
     mean: np.ndarray  # (parts, n)
     spread: np.ndarray  # (parts, n): the standard deviation over the rounds
@@ -57,6 +59,7 @@ class Engine:
         self.nodes = np.arange(graph.num_nodes, dtype=np.int32)
         self.losses: list[dict[str, float]] = []
         self.epoch_work = min(1.0, (settings.max_targets or math.inf) / graph.num_nodes)
+        self._training: tuple[nn.Module, Adam] | None = None
 
     def work(self, epochs: int, rounds: int) -> float:
         return epochs * self.epoch_work + rounds * ROUND_WORK
@@ -71,12 +74,21 @@ class Engine:
         epochs: int,
         loss: Callable[[Subgraphs], tuple[Tensor, Tensor]],
         term_names: Sequence[str],
+        *,
+        among: np.ndarray | None = None,
+        keep_best: bool = False,
     ) -> None:
-        """Minimise `loss`, which gives a batch's total and its named terms. Each epoch adds a row to `losses`."""
-        settings = self.settings
-        optimiser = Adam(network.parameters(), settings.learning_rate)
+        """Minimise `loss`, which gives a batch's total and its named terms. Each epoch adds a row to `losses`.
+
+        The targets come from `among`, or all nodes. `keep_best` ends on the weights of the epoch with the least loss.
+        Training the same network again carries on with its optimiser.
+        """
+        settings, best = self.settings, BestWeights(network)
+        if self._training is None or self._training[0] is not network:
+            self._training = network, Adam(network.parameters(), settings.learning_rate)
+        optimiser = self._training[1]
         for _ in range(epochs):
-            targets = self.rng.permutation(self.nodes)[: settings.max_targets]
+            targets = self.rng.permutation(self.nodes if among is None else among)[: settings.max_targets]
             totals, terms = [], []
             for subgraphs in self._batches(views, targets, settings.batch_size, settings.min_batches):
                 total, parts = loss(subgraphs)
@@ -84,10 +96,12 @@ class Engine:
                 totals.append(total.detach())
                 terms.append(parts.detach())
             row = [torch.stack(totals).mean().item(), *torch.stack(terms).mean(0).flatten().tolist()]
-            if not math.isfinite(row[0]):
-                raise GadcoreError("Training diverged. Use a lower learning rate.")
+            check_finite(row[0])
             self.losses.append(dict(zip(["total", *term_names], row, strict=True)))
             self.tracker.advance(self.epoch_work, losses=self.losses[-1])
+            if keep_best:
+                best.offer(row[0])
+        best.restore()
 
     @torch.no_grad()
     def score(self, views: Sequence[View], rounds: int, parts_of: Callable[[Subgraphs], Tensor]) -> Rounds:

@@ -34,8 +34,7 @@ class ContrastNetwork(nn.Module):
         self.weight = xavier(rng, features, width, (features, count * width))  # W_NS beside W_NN
         self.bias = nn.Parameter(torch.zeros(count, width), requires_grad=bias)
         self.slope = nn.Parameter(torch.full((count,), 0.25))
-        # Word features give tiny embeddings: from a Xavier start, the discriminator is still untrained at the end.
-        self.bilinear = uniform(rng, 0.5, count, width, width)
+        self.bilinear = new_bilinear(rng, count, width)
         self.offset = nn.Parameter(torch.zeros(count, 1, 1, 1))
         self._position = np.full(x.shape[0], EMPTY, np.int32)
 
@@ -43,17 +42,25 @@ class ContrastNetwork(nn.Module):
         """(rows, scales, d): X W."""
         return operations.project(self.x, rows, self.weight).view(len(rows), *self.bias.shape)
 
+    def project_batch(self, subgraphs: Subgraphs) -> tuple[Subgraphs, Tensor]:
+        """X W of each distinct node once, and the subgraphs renumbered to point into it."""
+        rows, places = kernels.distinct(subgraphs.nodes.ravel(), self._position)
+        return subgraphs._replace(nodes=places.reshape(subgraphs.nodes.shape)), self.project(rows)
+
     def embed(self, subgraphs: Subgraphs, projected: Tensor | None = None) -> Embeddings:
-        """Eq. 1 to 3 and 6 to 8. As (Â X) W = Â (X W), each distinct node is projected once, unless all already are."""
-        slots = subgraphs.nodes
+        """Eq. 1 to 3 and 6 to 8. As (Â X) W = Â (X W), the nodes are projected first, unless they already are."""
         if projected is None:
-            rows, places = kernels.distinct(slots.ravel(), self._position)
-            projected, slots = self.project(rows), places.reshape(slots.shape)
-        return Embeddings(*operations.embed(projected, self.bias, self.slope, slots, subgraphs.weights, self.pooled))
+            subgraphs, projected = self.project_batch(subgraphs)
+        return Embeddings(*operations.embed(projected, self.bias, self.slope, *subgraphs, self.pooled))
 
     def compare(self, embeddings: Embeddings, negatives: int = 1) -> Tensor:
         """Eq. 4 and 9, as logits (scales, views, 1 + negatives, targets). The positive pair comes first."""
         return operations.pair(torch.bmm(embeddings.own, self.bilinear), embeddings.summary, negatives) + self.offset
+
+
+def new_bilinear(rng: np.random.Generator, count: int, width: int) -> nn.Parameter:
+    """Word features give tiny embeddings: from a Xavier start, the discriminator is still untrained at the end."""
+    return uniform(rng, 0.5, count, width, width)
 
 
 def contrast_loss(logits: Tensor) -> Tensor:

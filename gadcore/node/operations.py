@@ -8,12 +8,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from gadcore.data.graph import Features
+from gadcore.learning import has_kernels
 from gadcore.node import kernels
 from gadcore.node.sampler import EMPTY
-
-
-def has_kernels(tensor: Tensor) -> bool:
-    return tensor.is_cpu
 
 
 def project(x: Features, rows: np.ndarray, weight: Tensor) -> Tensor:
@@ -39,15 +36,25 @@ def embed(
     """
     if has_kernels(projected):
         return _Embed.apply(projected, bias, slope, (slots, weights, pooled))
-    index, adjacency, pools = (torch.as_tensor(array, device=projected.device) for array in (slots, weights, pooled))
-    filled = index != EMPTY
-    rows = projected[index.long()]  # (views, targets, size, scales, d); an empty slot has no weight
-    own = rows[0, :, 0] + bias
-    mixed = torch.einsum("vtpq,vtqsd->vtpsd", adjacency[..., 1:], rows[:, :, 1:]) + bias
-    own, hidden = (torch.where(value > 0, value, slope[:, None] * value) for value in (own, mixed))
+    filled, pools = (torch.as_tensor(array, device=projected.device) for array in (slots != EMPTY, pooled))
+    own = projected[torch.as_tensor(slots[0, :, 0], device=projected.device)] + bias
+    own, hidden = torch.where(own > 0, own, slope[:, None] * own), hidden_rows(projected, bias, slope, slots, weights)
     mean = (hidden * (filled / filled.sum(-1, keepdim=True))[..., None, None]).sum(2)
     summary = torch.where(pools[:, None], mean, hidden[:, :, 0])
     return own.transpose(0, 1), summary.permute(2, 0, 1, 3)
+
+
+def hidden_rows(projected: Tensor, bias: Tensor, slope: Tensor, slots: np.ndarray, weights: np.ndarray) -> Tensor:
+    """(views, targets, size, scales, d): the GCN layer's output in each masked subgraph."""
+    # An empty slot has no weight, so it may point anywhere.
+    others, adjacency = (torch.as_tensor(a[..., 1:], device=projected.device) for a in (np.maximum(slots, 0), weights))
+    mixed = adjacency @ functional.embedding(others, projected.flatten(1)) + bias.flatten()
+    return functional.prelu(mixed.view(-1, *bias.shape), slope).view(*slots.shape, *bias.shape)
+
+
+def multiply(matrix: Features, values: Tensor) -> Tensor:
+    """A constant matrix, dense or sparse, times `values`."""
+    return project(matrix, np.arange(matrix.shape[0], dtype=np.int32), values)
 
 
 def pair(query: Tensor, summary: Tensor, negatives: int) -> Tensor:

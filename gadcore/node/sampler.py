@@ -10,7 +10,7 @@ from scipy import sparse
 from gadcore.compiled import kernel
 
 EMPTY = -1  # a slot that the walk could not fill
-STEPS_PER_SLOT = 12
+STEPS_PER_SLOT, NEAR_STEPS_PER_SLOT = 12, 3
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,9 @@ class View:
 
     adjacency: sparse.csr_array
     restart: float = 0.5
+    near_first: bool = False  # try the direct neighbours before any longer walk
+    matrix: sparse.csr_array | None = None  # a subgraph takes its block of this, and not its own normalised adjacency
+    same_nodes: bool = False  # as the view before, with no walk of its own
 
 
 class Subgraphs(NamedTuple):
@@ -32,14 +35,27 @@ def sample(views: Sequence[View], targets: np.ndarray, size: int, rng: np.random
     weights = np.zeros((*nodes.shape, size), np.float32)
     for number, view in enumerate(views):
         indptr, indices = view.adjacency.indptr, view.adjacency.indices
-        _walk(indptr, indices, targets, view.restart, np.uint64(rng.bit_generator.random_raw()), nodes[number])
-        _normalise_induced(indptr, indices, nodes[number], weights[number])
+        if view.same_nodes:
+            nodes[number] = nodes[number - 1]
+        else:
+            state, near_steps = np.uint64(rng.bit_generator.random_raw()), view.near_first * NEAR_STEPS_PER_SLOT * size
+            _walk(indptr, indices, targets, view.restart, near_steps, state, nodes[number])
+        if view.matrix is None:
+            _normalise_induced(indptr, indices, nodes[number], weights[number])
+        else:
+            _take_blocks(view.matrix.indptr, view.matrix.indices, view.matrix.data, nodes[number], weights[number])
     return Subgraphs(nodes, weights)
 
 
 @kernel
 def _walk(
-    indptr: np.ndarray, indices: np.ndarray, targets: np.ndarray, restart: float, state: np.uint64, nodes: np.ndarray
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    targets: np.ndarray,
+    restart: float,
+    near_steps: int,
+    state: np.uint64,
+    nodes: np.ndarray,
 ) -> None:
     """Fill each row of `nodes` with its target and the first distinct other nodes that a walk from it meets."""
     size = nodes.shape[1]
@@ -49,7 +65,7 @@ def _walk(
         if indptr[target] == indptr[target + 1]:
             continue
         here, found = target, 1
-        for _ in range(STEPS_PER_SLOT * size):
+        for step in range(near_steps + STEPS_PER_SLOT * size):
             state += np.uint64(0x9E3779B97F4A7C15)
             bits = _scramble(state)  # the low half picks a neighbour, the high half decides on the restart
             degree = np.uint64(indptr[here + 1] - indptr[here])
@@ -61,7 +77,7 @@ def _walk(
             found += is_new
             if found == size:
                 break
-            here = target if bits >> np.uint64(32) < restart_below else here
+            here = target if step < near_steps or bits >> np.uint64(32) < restart_below else here
 
 
 @kernel
@@ -93,6 +109,20 @@ def _normalise_induced(indptr: np.ndarray, indices: np.ndarray, nodes: np.ndarra
         for p in range(size):
             for q in range(size):
                 weights[row, p, q] *= degree[p] * degree[q]
+
+
+@kernel
+def _take_blocks(
+    indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, nodes: np.ndarray, weights: np.ndarray
+) -> None:
+    """The cells of a CSR matrix, none of whose rows is empty, among each row of `nodes`."""
+    for row in range(len(nodes)):
+        for p, first in enumerate(nodes[row]):
+            if first == EMPTY:
+                break
+            for q, second in enumerate(nodes[row]):
+                cell = _search(indptr, indices, first, second)
+                weights[row, p, q] = values[cell] * (indices[cell] == second)
 
 
 @kernel

@@ -4,9 +4,10 @@ import numpy as np
 from scipy import fft, sparse
 from scipy.sparse import csgraph
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
-SMALL = 100  # nodes, up to which a piece is drawn by its path lengths
-PIVOTS, GRID, FORCE_STEPS = 40, 96, 200
+SMALL = 150  # nodes, up to which a piece is drawn by its path lengths
+PIVOTS, GRID, FORCE_STEPS, STRESS_STEPS = 40, 96, 200, 100
 
 
 def layout(adjacency: sparse.csr_array) -> np.ndarray:
@@ -33,25 +34,29 @@ def _draw_piece(grouped: sparse.csr_array, start: int, end: int) -> np.ndarray:
     return _separate(positions @ axes[:, ::-1] * [widen, 1])  # the long axis lies flat, as screens do
 
 
-def _classical_scaling(distances: np.ndarray) -> np.ndarray:
-    """Two coordinates per row that keep its distances to the pivots in the columns (PivotMDS)."""
+def _classical_scaling(distances: np.ndarray, axes: int = 2) -> np.ndarray:
+    """Coordinates that keep each row's distances to the pivots in the columns (PivotMDS). The widest axis is last."""
     squared = distances**2
     centred = squared - squared.mean(axis=0) - squared.mean(axis=1, keepdims=True) + squared.mean()
-    positions = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -2:]
+    positions = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -axes:]
     # Nodes with the same neighbours start on one spot, where no force could part them.
     return positions / positions.std() + np.random.default_rng(0).normal(0, 0.02, positions.shape)
 
 
 def _by_stress(piece: sparse.csr_array) -> np.ndarray:
-    """Stress majorisation: drawn distances approach path lengths, the short ones most."""
+    """Stress majorisation: drawn distances approach path lengths, the short ones most.
+
+    It starts in three dimensions and is slowly pressed flat, so that a twisted ring has room to unfold.
+    """
     lengths = csgraph.shortest_path(piece, unweighted=True)
     inverse = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
     solve = np.linalg.inv(np.diag((inverse**2).sum(axis=1)) - inverse**2 + 1 / len(lengths))
-    points = _classical_scaling(lengths) @ [1, 1j]
-    for _ in range(min(60, 4 * len(points))):
-        gaps = points[:, None] - points
-        points = solve @ (inverse * gaps / (np.abs(gaps) + 1e-9)).sum(axis=1)
-    return np.column_stack([points.real, points.imag])
+    points = _classical_scaling(lengths, 3)
+    for pressure in np.linspace(0, 1, min(STRESS_STEPS, 8 * len(points))) ** 2:
+        points[:, 0] *= 1 - pressure
+        pull = inverse / (cdist(points, points) + 1e-9)
+        points = solve @ (pull.sum(axis=1, keepdims=True) * points - pull @ points)
+    return points[:, 1:]
 
 
 def _by_forces(piece: sparse.csr_array) -> np.ndarray:

@@ -10,10 +10,11 @@ import numpy as np
 from pyvis.network import Network
 
 from gadcore.assets import asset_text
+from gadcore.data.collection import Collection
 from gadcore.data.graph import Graph
 from gadcore.node.purification import Iteration
 from gadcore.viz import palette
-from gadcore.viz.scene import Scene
+from gadcore.viz.scene import Scene, make_scene, overview_nodes
 
 UNIT = 20  # vis-network's units in one unit of a layout
 OPTIONS = {
@@ -28,6 +29,7 @@ COLOURS = {
     "wrong": palette.WRONG,
     "remaining": palette.STILL_THERE,
 }
+TRUTH_LOOK = {"colours": palette.KINDS, "shapes": palette.SHAPES}
 
 
 @cache
@@ -80,11 +82,29 @@ def view_data(scene: Scene, trace: Sequence[Iteration] | None = None, iterations
     }
 
 
+def member_view_data(collection: Collection, index: int, node_errors: np.ndarray | None = None) -> dict[str, Any]:
+    """One graph of a collection. `node_errors`, over all the collection's nodes, are shown as heat."""
+    graph = collection.graph(index)
+    scene = make_scene(graph, overview_nodes(graph))
+    data, nodes = view_data(scene) | {"small": True}, collection.starts[index] + scene.nodes
+    if graph.node_class is not None and graph.class_names is not None:
+        places, values = np.unique(graph.node_class[scene.nodes], return_inverse=True)
+        names, colours = [graph.class_names[place] for place in places], list(map(palette.label_colour, places))
+        data["classes"] = {"values": values.tolist(), "names": names, "colours": colours}
+    if collection.planted is not None and collection.planted[nodes].any():
+        values = collection.planted[nodes].astype(int).tolist()
+        data["truth"] = {"values": values, "names": ["normal", "planted"], **TRUTH_LOOK}
+    if node_errors is not None:
+        errors = [float(f"{error:.3g}") for error in node_errors[nodes]]
+        data["heat"] = {"name": "node error", "scores": errors, "scoreRange": [min(errors), max(errors)]}
+    return data
+
+
 def _truth(graph: Graph, nodes: np.ndarray) -> dict[str, Any] | None:
     values, names = graph.kinds
     if values is None:
         return None
-    return {"values": values[nodes].tolist(), "names": names, "colours": palette.KINDS, "shapes": palette.SHAPES}
+    return {"values": values[nodes].tolist(), "names": names, **TRUTH_LOOK}
 
 
 def _classes(graph: Graph, nodes: np.ndarray) -> dict[str, Any] | None:

@@ -11,4 +11,12 @@ GUIDE = "#888888"
 
 KINDS = (NORMAL, ANOMALY, CONTEXTUAL)
 SHAPES = ("circle", "diamond", "triangle")
+SYMBOLS = ("circle", "diamond", "triangle-up")  # the same, as plotly names them
 CATEGORIES = ("#56B4E9", "#009E73", "#E6B800", "#CC79A7", "#8B5CF6", "#A6761D", "#2F6FD0", "#7FB800", "#E0600B", NORMAL)
+SERIES = (MODEL, WRONG, ANOMALY, STILL_THERE, YARDSTICK, CONTEXTUAL, "#56B4E9", "#A6761D", "#7FB800", NORMAL)
+LABELS = (NORMAL, "#2F6FD0", ANOMALY, "#009E73", "#E6B800", "#CC79A7", "#56B4E9", "#7FB800", MODEL, "#A6761D")
+
+
+def label_colour(place: int) -> str:
+    """For a collection's node labels, counted from the most frequent. That one is grey, so that the rest stand out."""
+    return LABELS[min(place, len(LABELS) - 1)]

@@ -53,13 +53,12 @@ def edge_scores(iteration: Iteration, interfering: np.ndarray | None) -> go.Figu
     return chart.update_layout(barmode="overlay", bargap=0.05).update_yaxes(type="log", dtick=1)
 
 
-def interference_by_similarity(similarity: np.ndarray, interfering: np.ndarray, name: str) -> go.Figure:
+def interference_by_similarity(binned: np.ndarray, name: str) -> go.Figure:
     """Figures 1b and 1c of the paper."""
     chart = figure(f"Does low {name} single them out?", name, "share interfering", 245, NARROW)
-    counts, bins = np.histogram(similarity, 10, range=(min(similarity.min(), 0), max(similarity.max(), 1e-6)))
-    shares = np.histogram(similarity[interfering], bins)[0] / np.maximum(counts, 1)
+    centres, shares, counts = binned
     chart.add_bar(
-        x=(bins[1:] + bins[:-1]) / 2,
+        x=centres,
         y=shares,
         customdata=counts,
         marker_color=STYLES[name][0],

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from gadcore.data.features import cosine_similarity, features_of, scale_features
+from gadcore.data.features import cosine_similarity, scale_features
 from gadcore.data.graph import Graph, digest
 from gadcore.viz.layout import layout
 
@@ -53,9 +53,9 @@ def make_scene(graph: Graph, nodes: np.ndarray | None = None, must_show: np.ndar
 
 def _spring_strengths(graph: Graph, nodes: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """Edges between unlike nodes pull less, so communities stay apart and odd edges show as long lines. No labels."""
-    if not ends.size:
-        return np.empty(0)
-    similarity = np.maximum(cosine_similarity(scale_features(features_of(graph)[nodes]), ends), 0)
+    if not ends.size or graph.x is None:
+        return np.ones(ends.shape[1])
+    similarity = np.maximum(cosine_similarity(scale_features(graph.x[nodes]), ends), 0)
     return np.clip((similarity / max(similarity.mean(), 1e-9)) ** 2, 0.04, 1.5)
 
 
@@ -65,6 +65,8 @@ def surroundings(graph: Graph, centres: np.ndarray, hops: int, most: int = COMFO
     nodes = centres[np.sort(first)][:most]
     for _ in range(hops):
         further = np.setdiff1d(graph.adjacency[nodes].indices, nodes)
+        if not len(further) or len(nodes) == most:
+            break
         nodes = np.concatenate([nodes, np.random.default_rng(0).permutation(further)[: most - len(nodes)]])
     return nodes
 

@@ -44,15 +44,19 @@ def distributions(
 
 
 def roc(curves: Sequence[Scored], marker: Confusion | None = None) -> go.Figure:
-    chart = figure("ROC: better bends to the top left", "share of normal ones flagged", "share of anomalies flagged")
+    chart = empty_roc()
     for scored in curves:
         points = curve(scored.y, scored.scores)
         x, y = np.append(0, points.false_alarm_rate), np.append(0, points.recall)
         chart.add_trace(_line(scored, x, y, x + y, roc_auc(scored.y, scored.scores)))
-    chart.add_trace(_chance([0, 1], 0.5))
     if marker:
         chart.add_trace(_marker(marker.false_alarm_rate, marker.recall))
-    return _unit_square(chart)
+    return chart
+
+
+def empty_roc() -> go.Figure:
+    chart = figure("ROC: better bends to the top left", "share of normal ones flagged", "share of anomalies flagged")
+    return _unit_square(chart.add_trace(_chance([0, 1], 0.5).update(legendrank=1001)))
 
 
 def precision_recall(curves: Sequence[Scored], marker: Confusion | None = None) -> go.Figure:

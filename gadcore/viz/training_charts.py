@@ -10,6 +10,9 @@ from gadcore.node.purification import Iteration
 from gadcore.viz import palette
 from gadcore.viz.figure import figure, literal, step_outline
 
+TERM_COLOURS = (palette.MODEL, palette.YARDSTICK, palette.STILL_THERE, palette.WRONG)
+TERM_NAMES = {"L1": "L1: rebuilding", "L2": "L2: contrast", "L3": "L3: encoding again"}
+
 
 def degree_histogram(graph: Graph) -> go.Figure:
     labelled = graph.y is not None and graph.y.any()
@@ -28,6 +31,8 @@ def degree_histogram(graph: Graph) -> go.Figure:
 
 def loss_curves(losses: Sequence[dict[str, float]], trace: Sequence[Iteration] = ()) -> go.Figure:
     """One line per term. In CVGAD's, colour is the scale and a dotted line is the second view."""
+    if "fold" in losses[0]:
+        return _fold_losses(losses)
     title = "Loss falls, then jumps at each reset, after edges are removed" if trace else "The loss should fall"
     chart = figure(title, "epoch", "loss", height=400, title_width=70)
     names = [name for name in losses[0] if name != "total"] or ["total"]
@@ -35,7 +40,7 @@ def loss_curves(losses: Sequence[dict[str, float]], trace: Sequence[Iteration] =
     for name in names:
         family = name.split(",")[0]
         first = name == next(other for other in names if other.split(",")[0] == family)
-        colour = (palette.MODEL, palette.YARDSTICK, palette.STILL_THERE, palette.WRONG)[families.index(family) % 4]
+        colour = TERM_COLOURS[families.index(family) % 4]
         line = {"color": colour, "dash": "solid" if first else "dot", "width": 2}
         chart.add_scatter(x0=1, dx=1, y=[row[name] for row in losses], name=literal(name), mode="lines", line=line)
     ends = np.cumsum([len(iteration.losses) for iteration in trace]) + 0.5
@@ -49,3 +54,18 @@ def loss_curves(losses: Sequence[dict[str, float]], trace: Sequence[Iteration] =
             if len(trace) <= 6
         ],
     )
+
+
+def _fold_losses(losses: Sequence[dict[str, float]]) -> go.Figure:
+    chart = figure("Each fold trains a new model, and its losses should fall", "epoch", "loss (log scale)", 400, 70)
+    folds = np.array([row["fold"] for row in losses])
+    starts = np.flatnonzero(np.diff(folds, prepend=0))
+    epochs = np.insert(np.arange(1.0, len(folds) + 1), starts[1:], np.nan)  # a gap parts the folds' lines
+    names = [name for name in losses[0] if name not in ("total", "fold")]
+    for name, colour, dash in zip(names, TERM_COLOURS, ("solid", "dot", "dash"), strict=False):
+        values = np.insert([row[name] for row in losses], starts[1:], np.nan)
+        line = {"color": colour, "dash": dash, "width": 2}
+        chart.add_scatter(x=epochs, y=values, name=TERM_NAMES.get(name, name), mode="lines", line=line)
+    label = {"y": 1.03, "yref": "paper", "xanchor": "left", "showarrow": False}
+    labels = [label | {"x": start + 1, "text": f"fold {folds[start]:g}"} for start in starts]
+    return chart.update_layout(annotations=labels).update_yaxes(type="log", dtick="D2")

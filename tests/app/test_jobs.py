@@ -14,8 +14,8 @@ ENDLESS = RunSpec(settings={"epochs": 100_000})
 def queue():
     queue = JobQueue()
     yield queue
-    queue.worker.process.stdin.close()
-    assert queue.worker.process.wait(30) == 0  # as when the server stops
+    queue.workers[0].process.stdin.close()
+    assert queue.workers[0].process.wait(30) == 0  # as when the server stops
 
 
 def finished(job):
@@ -33,7 +33,7 @@ def test_a_job_gives_the_librarys_scores_and_only_equal_specs_share_it(queue):
 
 
 def test_a_job_runs_until_its_last_owner_cancels_and_then_the_cpu_is_idle(queue):
-    job, process = queue.submit(ENDLESS, "ann"), queue.worker.process
+    job, process = queue.submit(ENDLESS, "ann"), queue.workers[0].process
     queue.submit(ENDLESS, "bob")
     waiting = queue.submit(RunSpec(detector="shortcut"), "cat")
     wait_until(lambda: job.losses)
@@ -44,7 +44,7 @@ def test_a_job_runs_until_its_last_owner_cancels_and_then_the_cpu_is_idle(queue)
     assert queue.jobs_ahead(waiting) == 1
     queue.cancel(job, "bob")
     assert finished(waiting).state == "done" and job.state == "cancelled"
-    assert queue.worker.process is process and psutil.Process(process.pid).cpu_percent(0.3) < 20
+    assert queue.workers[0].process is process and psutil.Process(process.pid).cpu_percent(0.3) < 20
 
 
 def test_a_mistake_comes_back_as_its_message(queue):
@@ -54,6 +54,6 @@ def test_a_mistake_comes_back_as_its_message(queue):
 def test_a_worker_that_dies_gives_a_message_and_is_replaced(queue):
     job = queue.submit(ENDLESS, "ann")
     wait_until(lambda: job.losses)
-    queue.worker.process.kill()
+    queue.workers[0].process.kill()
     assert "process stopped" in finished(job).error
     assert finished(queue.submit(RunSpec(detector="shortcut", seed=1), "bob")).state == "done"

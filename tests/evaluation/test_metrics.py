@@ -12,6 +12,7 @@ from gadcore.evaluation.spec import RunSpec
 from gadcore.evaluation.tables import score_table, to_csv
 from gadcore.node.purification import Iteration
 from gadcore.ranking import flags
+from tests.support import graph_of
 
 
 @given(strategies.lists(strategies.tuples(strategies.integers(0, 1), strategies.integers(0, 5))))
@@ -55,5 +56,6 @@ def test_published_settings_come_with_the_paper_preset_and_yield_to_the_users():
 
 
 def test_a_published_figure_is_shown_only_for_its_own_kind_of_injection():
-    assert RunSpec(data={"source": "cora", "injection": {"seed": 4}}).published_auc == 0.9339
-    assert RunSpec(data={"source": "cora", "injection": {"protocol": "leak-free"}}).published_auc is None
+    graph = graph_of([], 2)
+    assert RunSpec(data={"source": "cora", "injection": {"seed": 4}}).published_auc(graph) == 0.9339
+    assert RunSpec(data={"source": "cora", "injection": {"protocol": "leak-free"}}).published_auc(graph) is None

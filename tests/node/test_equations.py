@@ -100,7 +100,8 @@ def test_adam_steps_as_torch_does():
     ours, theirs = (torch.linspace(-1, 2, 50).requires_grad_() for _ in range(2))
     adam, reference = Adam([ours], 0.05), torch.optim.Adam([theirs], 0.05)
     for _ in range(5):
-        adam.minimise((ours**4).sum(), max_norm=3)
+        (ours**4).sum().backward()
+        adam.step(max_norm=3)
         reference.zero_grad()
         (theirs**4).sum().backward()
         torch.nn.utils.clip_grad_norm_(theirs, 3)

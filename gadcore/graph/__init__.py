@@ -1,0 +1,1 @@
+"""Anomalous graphs in a collection."""

@@ -1,0 +1,1 @@
+"""The graph-level detectors that GLADC is compared with."""

@@ -1,0 +1,54 @@
+"""What the graph-level networks share: their settings, their loop, and their weights as plain arrays."""
+
+import math
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import nn
+
+from gadcore.base import DetectorSettings
+from gadcore.errors import GadcoreError
+from gadcore.graph.batching import batches
+from gadcore.graph.features import CHOICE_HELP, Choice, State
+from gadcore.learning import as_numpy
+from gadcore.progress import Tracker
+
+Network = TypeVar("Network", bound=nn.Module)
+
+
+class NetworkSettings(DetectorSettings):
+    batch_size: int = Field(300, ge=2, title="Batch size", description="Graphs per training step, at most.")
+    learning_rate: float = Field(1e-4, gt=0, le=1, title="Learning rate", description="Adam's step size.")
+    epochs: int = Field(100, ge=0, le=100_000, title="Epochs", description="Passes over the training graphs.")
+    features: Choice = Field("auto", title="Node features", description=CHOICE_HELP)
+
+
+def train(
+    settings: NetworkSettings,
+    count: int,
+    step: Callable[[np.ndarray], dict[str, float]],
+    rng: np.random.Generator,
+    tracker: Tracker,
+) -> list[dict[str, float]]:
+    """Call `step` on every batch of every epoch. It returns the terms of its loss; this, their means per epoch."""
+    tracker.total, rows = settings.epochs + 0.5, []  # scoring the training graphs takes the last half
+    for _ in range(settings.epochs):
+        steps = [step(batch) for batch in batches(count, settings.batch_size, rng)]
+        terms = {name: float(np.mean([losses[name] for losses in steps])) for name in steps[0]}
+        rows.append({"total": sum(terms.values()), **terms})
+        if not math.isfinite(rows[-1]["total"]):
+            raise GadcoreError("Training diverged. Lower the learning rate, or standardise the attributes.")
+        tracker.advance(losses=rows[-1])
+    return rows
+
+
+def weights_of(network: nn.Module) -> State:
+    return {f"network.{name}": as_numpy(value) for name, value in network.state_dict().items()}
+
+
+def with_weights(network: Network, state: State) -> Network:
+    network.load_state_dict({name: torch.tensor(state[f"network.{name}"]) for name in network.state_dict()})
+    return network
