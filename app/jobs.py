@@ -37,6 +37,7 @@ class Job:
     trace: list[Any] = field(default_factory=list)
     result: Any = None
     error: str = ""
+    ended: threading.Event = field(default_factory=threading.Event)
     _first_report: tuple[float, float] | None = None
 
     @property
@@ -143,6 +144,7 @@ class JobQueue:
             else:
                 next(worker for worker in self.workers if worker.job is job).cancel()
             job.state = "cancelled"
+            job.ended.set()
 
     def jobs_ahead(self, job: Job) -> int:
         with self._changed:
@@ -166,6 +168,7 @@ class JobQueue:
                 job.error, job.state = str(outcome), "failed"
             else:
                 job.result, job.state = outcome, "done"
+            job.ended.set()
 
 
 _queues: dict[Lane, JobQueue] = {}

@@ -19,7 +19,7 @@ SECTIONS = {
     "": {"start": "Start"},
     "Anomalous nodes": {"data": "Data", "train": "Train", "purification": "Purification", "scores": "Scores"},
     "Anomalous graphs": {"graph_data": "Data", "graph_train": "Train", "graph_results": "Results"},
-    "More": {"compare": "Compare"},
+    "More": {"compare": "Compare", "runs": "Runs"},
 }
 
 

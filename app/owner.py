@@ -3,8 +3,14 @@
 import os
 import re
 import secrets
+from typing import TYPE_CHECKING
 
 import streamlit as st
+
+from gadcore.paths import runs_folder
+
+if TYPE_CHECKING:
+    from gadcore.runs import RunFolder
 
 COOKIE = "gadcore_owner"
 _KEEP_COOKIE = f"""export default ({{ data }}) => {{
@@ -25,6 +31,14 @@ def current_owner() -> str:
         token = str(st.context.cookies.get(COOKIE, ""))
         st.session_state.owner = token if re.fullmatch("[0-9a-f]{32}", token) else secrets.token_hex(16)
     return st.session_state.owner
+
+
+def saved_runs(owner: str) -> "RunFolder":
+    """The folder's name does not give the token away."""
+    from gadcore.data.graph import digest
+    from gadcore.runs import RunFolder
+
+    return RunFolder(runs_folder() if owner == "local" else runs_folder() / "visitors" / digest(owner))
 
 
 def remember_visitor() -> None:

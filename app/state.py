@@ -1,21 +1,25 @@
 """Each owner's choices and work. The server keeps them, so they outlive a page switch and a refresh."""
 
+import threading
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 
 from gadcore.data.injection import Injection
+from gadcore.data.reading import Reading
+from gadcore.errors import GadcoreError
 from gadcore.evaluation.protocols import Protocol
 from gadcore.evaluation.spec import DataSpec, RunSpec
 from gadcore.registry import Task
 
 from .comparing import Comparison
 from .jobs import Job, job_queue
-from .owner import current_owner
+from .owner import current_owner, saved_runs
 
 MOST_DESKS = 200
+_saving = threading.Lock()  # two saves at once could pick the same free name
 
 # Small cliques suit a graph of 300 nodes, and 2% of its edges is enough to see from the back of a room.
 DEMOS: dict[Task, RunSpec] = {
@@ -41,6 +45,9 @@ class Desk:
     finished: Job | None = None  # the latest that gave a result: cancelling the next one loses nothing
     revision: int = 0  # part of the forms' keys: a new one makes them show the spec again
     comparison: Comparison | None = None
+    reading: Reading = field(default_factory=Reading)  # the user's corrections, even while they do not yet load
+    corrected_files: tuple[str, str | None] | None = None
+    save_error: str = ""
     selected: int | None = None  # the node or graph that is being looked at
 
     @property
@@ -76,6 +83,23 @@ class Desk:
         if not (self.running and self.running.spec == self.spec):
             self.cancel()
             self.job = job_queue().submit(self.spec, self.owner)
+            threading.Thread(target=self._save_when_done, args=(self.job,), daemon=True).start()
+
+    def _save_when_done(self, job: Job) -> None:
+        job.ended.wait()
+        if job.state == "done" and self.owner in job.owners:
+            try:
+                with _saving:
+                    saved_runs(self.owner).keep(job.result)
+                self.save_error = ""
+            except GadcoreError as error:
+                self.save_error = f"This run was not saved, and will be lost when the server stops. {error}"
+
+    def show(self, result: Any) -> None:
+        """Take up a saved run."""
+        self.cancel()
+        self.adopt(result.spec)
+        self.finished, self.selected = Job(result.spec, state="done", result=result), None
 
     def cancel(self) -> None:
         if self.job and self.job.state == "done":

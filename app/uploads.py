@@ -17,10 +17,14 @@ def _root() -> TemporaryDirectory[str]:
     return TemporaryDirectory(prefix="gadcore-")
 
 
+def place_for(name: str, version: object) -> Path:
+    """It is new for every version, so a changed file never meets an old result."""
+    safe = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", name).encode()[-200:].decode(errors="ignore").lstrip(".")
+    return Path(_root().name) / digest(current_owner(), version) / (safe or "file")
+
+
 def keep(upload: Any) -> str:
-    """The path of a copy. It is new for every upload, so a changed file never meets an old result."""
-    name = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", upload.name)[-100:].lstrip(".")
-    path = Path(_root().name) / digest(current_owner(), upload.file_id) / name
-    if not path.exists():
+    """The path of a copy."""
+    if not (path := place_for(upload.name, upload.file_id)).exists():
         write_atomically(path, upload.getvalue())
     return str(path)

@@ -13,9 +13,22 @@ if TYPE_CHECKING:
     from gadcore.evaluation.spec import RunSpec
     from gadcore.graph.gladc import GLADC
     from gadcore.node.cvgad import CVGAD
+    from gadcore.runs import open_run, save_run
 
 __version__ = "0.1.0"
-__all__ = ["CVGAD", "GLADC", "Cancelled", "GadcoreError", "RunSpec", "detector", "inject", "load", "run"]
+__all__ = [
+    "CVGAD",
+    "GLADC",
+    "Cancelled",
+    "GadcoreError",
+    "RunSpec",
+    "detector",
+    "inject",
+    "load",
+    "open_run",
+    "run",
+    "save_run",
+]
 
 # Imported on first use, so that `import gadcore` does not wait for torch.
 _LAZY = {
@@ -24,6 +37,8 @@ _LAZY = {
     "RunSpec": "gadcore.evaluation.spec",
     "inject": "gadcore.data.pyg",
     "load": "gadcore.data.pyg",
+    "open_run": "gadcore.runs",
+    "save_run": "gadcore.runs",
     "run": "gadcore.evaluation.run",
 }
 

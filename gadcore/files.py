@@ -1,5 +1,6 @@
 """Writing a file whole or not at all."""
 
+import os
 import uuid
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from gadcore.errors import GadcoreError
 
 
-def check_output(path: Path, inputs: Iterable[str]) -> None:
+def check_output(path: Path, inputs: Iterable[str | Path]) -> None:
     """Refuse, before the work starts, an output that would replace an input or could not be written."""
     for source in (Path(name).expanduser() for name in inputs):
         if source.exists() and path.exists() and (path.samefile(source) or source.resolve() in path.resolve().parents):
@@ -23,7 +24,10 @@ def write_atomically(path: Path, content: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            partial.write_bytes(content)
+            with partial.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Iterable
+from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from gadcore.errors import GadcoreError
+
+Network = TypeVar("Network", bound=nn.Module)
 
 
 def checked_device(name: str) -> torch.device:
@@ -42,6 +45,15 @@ def dropout(values: Tensor, share: float, rng: np.random.Generator | None) -> Te
 
 def as_numpy(tensor: Tensor) -> np.ndarray:
     return tensor.detach().cpu().numpy()
+
+
+def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
+    return {f"network.{name}": as_numpy(value) for name, value in network.state_dict().items()}
+
+
+def with_weights(network: Network, state: dict[str, np.ndarray]) -> Network:
+    network.load_state_dict({name: torch.tensor(state[f"network.{name}"]) for name in network.state_dict()})
+    return network
 
 
 def check_finite(loss: float) -> None:

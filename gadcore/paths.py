@@ -15,3 +15,8 @@ def data_folder() -> Path | None:
 def cache_folder() -> Path:
     home = os.environ.get("GADCORE_HOME")
     return Path(home).expanduser() / "cache" if home else platformdirs.user_cache_path("gadcore")
+
+
+def runs_folder() -> Path:
+    home = os.environ.get("GADCORE_HOME")
+    return (Path(home).expanduser() if home else platformdirs.user_data_path("gadcore")) / "runs"

@@ -18,6 +18,10 @@ def flags(scores: np.ndarray, contamination: float) -> np.ndarray:
     return with_tie
 
 
+def threshold_of(scores: np.ndarray, flagged: np.ndarray) -> float | None:
+    return float(scores[flagged].min()) if flagged.any() else None
+
+
 def z_scores(values: np.ndarray) -> np.ndarray:
     values = np.asarray(values, dtype=np.float64)
     spread = values.std()

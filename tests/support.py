@@ -52,3 +52,7 @@ def wait_until(condition, seconds=90):
     while not condition():
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.05)
+
+
+def named_edges(graph):
+    return {tuple(sorted(str(graph.ids[end]) for end in pair)) for pair in graph.edges.T.tolist()}

@@ -9,18 +9,6 @@ import pytest
 from scipy.io import savemat
 
 import gadcore
-from gadcore.cli import main
-
-
-@pytest.fixture
-def command(monkeypatch, capsys):
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["gadcore", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        return ending.value.code, *capsys.readouterr()
-
-    return call
 
 
 def test_info(command):

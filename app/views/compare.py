@@ -19,7 +19,6 @@ from ..comparing import Comparison, expected_seconds
 from ..state import Desk, desk_for
 from ..widgets.chart import chart
 from ..widgets.detector_picker import pick_preset
-from ..widgets.job_status import data_title
 from ..widgets.text import duration, notice, small_text
 
 TASKS: dict[Task, str] = {"node": "Nodes", "graph": "Graphs"}
@@ -114,7 +113,7 @@ def _follow(running: Comparison, shown: int) -> None:
 def _show_results(finished: Comparison) -> None:
     if not (done := finished.done):
         return
-    titles = {cell.spec.data.label: data_title(cell.spec.data) for cell in finished.cells}
+    titles = {cell.spec.data.label: cell.spec.data.title for cell in finished.cells}
     label = st.selectbox("Charts of", titles, format_func=titles.__getitem__) if len(titles) > 1 else next(iter(titles))
     own = [(cell, record) for cell, record in done if cell.spec.data.label == label]
     state = "" if finished.is_active else f" Finished: {len(done)} of {len(finished.cells)} runs."

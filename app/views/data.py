@@ -12,7 +12,7 @@ from gadcore.viz.training_charts import degree_histogram
 from .. import caches
 from ..state import DEMOS, Desk
 from ..widgets.chart import chart
-from ..widgets.data_page import count_metrics, data_page
+from ..widgets.data_page import data_page
 from ..widgets.form import settings_form
 from ..widgets.graph_view import graph_view
 from ..widgets.text import small_text
@@ -27,7 +27,7 @@ def show() -> None:
 
 
 def _pick_injection(desk: Desk, source: DataSpec, graph: Graph) -> Injection | None:
-    if graph.y is not None and graph.y.any():
+    if graph.has_anomalies:
         small_text("This graph comes with labelled anomalies, so none are injected.")
         return None
     current = desk.spec.data.injection
@@ -58,7 +58,5 @@ def _pick_injection(desk: Desk, source: DataSpec, graph: Graph) -> Injection | N
 
 
 def _describe(graph: Graph) -> None:
-    count_metrics(graph, ("nodes", "edges", "features", "anomalies"))
     graph_view(view_data(caches.scene_of(graph, overview_nodes(graph))), key="data-view", height=560)
-    small_text(*graph.notes)
     chart(degree_histogram(graph), "degrees")

@@ -11,7 +11,7 @@ from gadcore.viz.collection_charts import size_histogram
 from .. import caches
 from ..state import Desk
 from ..widgets.chart import chart
-from ..widgets.data_page import count_metrics, data_page
+from ..widgets.data_page import data_page
 from ..widgets.form import settings_form
 from ..widgets.gallery import show_gallery
 from ..widgets.text import small_text
@@ -58,14 +58,12 @@ def _pick_class(source: DataSpec, collection: Collection, current: int | None) -
 
 
 def _describe(collection: Collection) -> None:
-    count_metrics(collection, ("graphs", "nodes", "edges", "anomalies"))
     small_text(collection.class_note)
     groups = _groups(collection)
     for number, (title, members) in enumerate(groups.items()):
         st.markdown(f"**{title}** · {len(members):,} graphs")
         some = np.sort(np.random.default_rng(0).permutation(members)[: max(6, SHOWN // len(groups) // 6 * 6)])
         show_gallery(caches.gallery(collection, some), f"class-gallery-{number}", card=108)
-    small_text(*collection.notes)
     chart(size_histogram(collection), "sizes")
 
 

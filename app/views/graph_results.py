@@ -10,7 +10,7 @@ import streamlit as st
 from gadcore.evaluation.metrics import confusion, why_no_auc
 from gadcore.evaluation.protocols import SPLIT_NAMES
 from gadcore.evaluation.result import GraphResult
-from gadcore.ranking import flags, ranks
+from gadcore.ranking import flags, ranks, threshold_of
 from gadcore.registry import DETECTORS
 from gadcore.viz import collection_charts, palette, score_charts
 from gadcore.viz.score_charts import Scored
@@ -21,7 +21,7 @@ from ..widgets.chart import chart
 from ..widgets.gallery import show_gallery
 from ..widgets.job_status import finished_result
 from ..widgets.one_graph import draw_graph, graph_details
-from ..widgets.score_panels import MOST_ROWS, auc_metric, confusion_line, flagged_share, ranked_table, threshold_of
+from ..widgets.score_panels import MOST_ROWS, auc_metric, confusion_line, flagged_share, ranked_table
 from ..widgets.text import notice, small_text
 
 SHOWN = 24
@@ -115,7 +115,7 @@ def _curves(result: GraphResult, name: str) -> None:
         share = flagged_share("graph-share", result.settings["contamination"])
     graphs = result.tested if fold is None else result.folds[fold].test
     scores, (kinds, names) = result.all_scores[name][graphs], result.collection.kinds
-    flagged, y = flags(scores, share), None if kinds is None else (kinds[graphs] > 0).astype(int)
+    flagged, y = flags(scores, share), None if result.collection.y is None else result.collection.y[graphs]
     threshold = threshold_of(scores, flagged)
     spread = score_charts.distributions(scores, None if kinds is None else kinds[graphs], names, threshold, "graphs")
     if y is None or why_no_auc(y):

@@ -8,7 +8,7 @@ import streamlit as st
 from gadcore.data.graph import Graph
 from gadcore.evaluation.removal import interference_by_bin, removal_precision, share_found
 from gadcore.evaluation.tables import removed_edge_table
-from gadcore.node.purification import Iteration
+from gadcore.node.purification import Iteration, best_removals
 from gadcore.viz import purification_charts as charts
 from gadcore.viz.network import view_data
 from gadcore.viz.scene import COMFORTABLE_NODES, MOST_NODES, surroundings
@@ -28,7 +28,7 @@ def show() -> None:
     desk = desk_for("node")
     job, result = desk.running, desk.result
     spec = job.spec if job else result.spec if result else desk.spec
-    page_heading("Purification", spec)
+    page_heading("Purification", spec, None if job else result)
     top, (picture, beside) = st.container(), st.columns([67, 33])
     if job and spec.detector == "cvgad":
         graph, trace = caches.load(spec.data), list(job.trace)
@@ -46,7 +46,7 @@ def show() -> None:
                 warn_if_stale(desk, spec)
         nodes, centre = _pick_scope(graph, trace)
     with picture:
-        scene = caches.scene_of(graph, nodes, _removed_ids(trace))
+        scene = caches.scene_of(graph, nodes, best_removals(trace))
         autoplay = st.session_state.get("autoplay", False)
         graph_view(view_data(scene, trace, iterations), "purification", height=630, autoplay=autoplay, centre=centre)
     if trace:
@@ -68,14 +68,6 @@ def _offer_a_run(desk: Desk, trained_another: bool) -> None:
     st.session_state.autoplay = True
 
 
-def _removed_ids(trace: Sequence[Iteration]) -> np.ndarray:
-    """The best of every iteration first, so that a view with little room still has something at each step."""
-    if not trace:
-        return np.empty(0, np.int64)
-    places = np.concatenate([np.arange(len(iteration.removed_ids)) for iteration in trace])
-    return np.concatenate([iteration.removed_ids for iteration in trace])[np.argsort(places, kind="stable")]
-
-
 def _pick_scope(graph: Graph, trace: Sequence[Iteration]) -> tuple[np.ndarray | None, int | None]:
     """The nodes to draw, or None for all, and the node to select."""
     scopes = [WHOLE] * (graph.num_nodes <= MOST_NODES) + [REMOVED, ONE_NODE]
@@ -85,7 +77,7 @@ def _pick_scope(graph: Graph, trace: Sequence[Iteration]) -> tuple[np.ndarray | 
     )
     if scope == WHOLE:
         return None, None
-    ends = graph.edges[:, _removed_ids(trace)].T.ravel() if trace else graph.degree.argmax(0, keepdims=True)
+    ends = graph.edges[:, best_removals(trace)].T.ravel() if trace else graph.degree.argmax(0, keepdims=True)
     if scope == REMOVED:
         return surroundings(graph, ends[: COMFORTABLE_NODES // 2], hops=1), None
     with st.container(horizontal=True):

@@ -9,7 +9,7 @@ from gadcore.evaluation.metrics import auc_of_kind, confusion, roc_auc, why_no_a
 from gadcore.evaluation.result import NodeResult
 from gadcore.evaluation.tables import score_table
 from gadcore.node.purification import combine_scores
-from gadcore.ranking import flags, ranks
+from gadcore.ranking import flags, ranks, threshold_of
 from gadcore.registry import DETECTORS
 from gadcore.viz import palette, score_charts
 from gadcore.viz.score_charts import Scored
@@ -17,7 +17,7 @@ from gadcore.viz.score_charts import Scored
 from ..state import desk_for
 from ..widgets.chart import chart
 from ..widgets.job_status import finished_result
-from ..widgets.score_panels import MOST_ROWS, auc_metric, confusion_line, flagged_share, ranked_table, threshold_of
+from ..widgets.score_panels import MOST_ROWS, auc_metric, confusion_line, flagged_share, ranked_table
 from ..widgets.text import notice, small_text
 
 
@@ -84,7 +84,7 @@ def _show_ranking(result: NodeResult, scores: np.ndarray, flagged: np.ndarray, s
         table["truth"] = np.array(names)[kinds[top]]
     table = table.assign(**{"degree": graph.degree[top]} | {name: part[top] for name, part in result.parts.items()})
     st.subheader("The most anomalous nodes", anchor=False)
-    ranked_table(table, lambda: score_table(range(graph.num_nodes), scores, share))
+    ranked_table(table, lambda: score_table(graph.ids, scores, share))
     if isolated := int((graph.degree == 0).sum()):
         small_text(
             f"Nodes with no neighbours: {isolated:,}. A contrast has no evidence on them, and ranks them midway."

@@ -11,7 +11,7 @@ from ..navigation import page
 from ..state import desk_for
 from ..widgets.chart import chart
 from ..widgets.detector_picker import pick_detector
-from ..widgets.job_status import data_title, job_status, live_losses, page_heading, run_title, warn_if_stale
+from ..widgets.job_status import job_status, live_losses, page_heading, warn_if_stale
 from ..widgets.text import duration, notice, small_text
 
 
@@ -24,7 +24,7 @@ def train_page(task: Task) -> None:
     controls, picture = st.columns([3.4, 6.6], gap="medium")
     with controls:
         page_heading("Train", None)
-        small_text(f"Data: {data_title(desk.spec.data)}")
+        small_text(f"Data: {desk.spec.data.title}")
         pick_detector(desk)
     with picture:
         st.space(32)
@@ -45,7 +45,7 @@ def _show_live(job: Job) -> None:
 
 
 def _show_finished(result: NodeResult | GraphResult) -> None:
-    notice(f"Finished in {duration(result.seconds)}: {run_title(result.spec)}.")
+    notice(f"Finished in {duration(result.seconds)}: {result.spec.title}.")
     trace = result.trace if isinstance(result, NodeResult) else []
     if result.losses:
         chart(loss_curves(result.losses, trace), "losses")

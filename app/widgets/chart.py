@@ -5,7 +5,7 @@ from collections.abc import Callable
 import plotly.graph_objects as go
 import streamlit as st
 
-CONFIG = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]], "toImageButtonOptions": {"scale": 3}}
+from gadcore.viz.figure import CONFIG
 
 
 def chart(figure: go.Figure, key: str, on_pick: Callable[[int], object] | None = None) -> None:

@@ -5,6 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+from gadcore.data.stored import RUN_ENDING
+from gadcore.errors import GadcoreError
 from gadcore.evaluation.run import task_of
 from gadcore.evaluation.spec import DataSpec
 from gadcore.registry import Task
@@ -12,8 +14,9 @@ from gadcore.registry import Task
 from .. import caches
 from ..navigation import task_page
 from ..state import Desk, desk_for
+from .reading_panel import correct_reading, show_previews
 from .source_picker import pick_source
-from .text import notice
+from .text import notice, small_text
 
 
 def data_page(
@@ -28,15 +31,31 @@ def data_page(
         if source is None:
             notice("The data will be drawn here once it is uploaded or downloaded.")
             return
-        if task_of(as_read := caches.load(source)) != task:
+        try:
+            as_read = caches.load(source)
+        except GadcoreError as error:
+            notice(str(error), "error")
+            if not source.dataset:
+                correct_reading(desk, (), expanded=True)
+            return
+        if task_of(as_read) != task:
             _offer_the_other_task(source, task_of(as_read))
+            correct_reading(desk, as_read.previews, expanded=False)
             return
     with controls:
         data = pick_anomalies(desk, source, as_read)
     with picture:
         loaded = caches.load(data)
         desk.use_data(data)
+        _count_metrics(loaded, ("nodes", "edges", "features") if task == "node" else ("graphs", "nodes", "edges"))
+        if as_read.previews and not source.source.endswith(RUN_ENDING):
+            show_previews(as_read.previews)
+            correct_reading(desk, as_read.previews, expanded=False)
+        if not source.dataset:
+            small_text(*loaded.notes)
         describe(loaded)
+        if source.dataset:
+            small_text(*loaded.notes)
     with controls:
         if st.button("Next: train", type="primary", width="stretch"):
             st.switch_page(task_page(task, "train"))
@@ -49,10 +68,11 @@ def _offer_the_other_task(source: DataSpec, task: Task) -> None:
         desk = desk_for(task)
         desk.use_data(source)
         desk.adopt(desk.spec)
+        desk.corrected_files, desk.reading = (source.source, source.nodes), source.reading
         st.switch_page(task_page(task, "data"))
 
 
-def count_metrics(data: Any, names: Sequence[str]) -> None:
-    facts = data.summary()
+def _count_metrics(data: Any, sizes: Sequence[str]) -> None:
+    facts, names = data.summary(), (*sizes, "anomalies")
     for column, name in zip(st.columns(len(names)), names, strict=True):
         column.metric(name.capitalize(), "unknown" if facts[name] is None else f"{facts[name]:,}")

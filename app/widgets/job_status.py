@@ -1,39 +1,28 @@
 """Progress, cancelling, and what a page shows when it has no result yet."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from gadcore.evaluation.spec import DataSpec, RunSpec
-from gadcore.registry import DETECTORS
+from gadcore.evaluation.spec import RunSpec
 from gadcore.viz.training_charts import loss_curves
 
 from ..jobs import Job, job_queue
 from ..state import Desk
 from .chart import chart
+from .take_away import take_away
 from .text import duration, notice, small_text
 
 POLL_SECONDS = 0.4
-
-
-def data_title(data: DataSpec) -> str:
-    title = data.dataset.title if data.dataset else Path(data.source).name
-    if data.injection:
-        return f"{title}, {'leak-free' if data.injection.protocol == 'leak-free' else 'with'} injection"
-    return title if data.anomalous_class is None else f"{title}, class {data.anomalous_class} as anomalous"
-
-
-def run_title(spec: RunSpec) -> str:
-    preset = f" ({spec.preset})" if spec.preset else ""
-    return f"{DETECTORS[spec.detector].title}{preset} on {data_title(spec.data)}"
 
 
 def job_status(desk: Desk, live: Callable[[Job], None] | None = None) -> None:
     """A running job's progress, with `live` redrawn under it. The page reruns at each iteration and at the end."""
     if desk.job and desk.job.state == "failed":
         notice(desk.job.error, "error")
+    if desk.save_error:
+        notice(desk.save_error, "warning")
     if job := desk.running:
         _follow(desk, job, len(job.trace), live)
 
@@ -57,17 +46,20 @@ def _progress_text(job: Job) -> str:
     return job.stage if job.seconds_left is None else f"{job.stage}, about {duration(job.seconds_left)} left"
 
 
-def page_heading(title: str, spec: RunSpec | None) -> None:
+def page_heading(title: str, spec: RunSpec | None, result: Any = None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, width="content", anchor=False)
         if spec:
-            small_text(run_title(spec))
+            small_text(spec.title)
+        if result:
+            take_away(result)
+            st.space(24)  # for the menu button
 
 
 def finished_result(desk: Desk, title: str) -> Any:
     """Head the page, and give the result to draw. Without one, offer the one button that makes it."""
     result = None if desk.running else desk.result
-    page_heading(title, result.spec if result else desk.spec)
+    page_heading(title, result.spec if result else desk.spec, result)
     job_status(desk, live_losses)
     if result:
         warn_if_stale(desk, result.spec)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -20,10 +19,6 @@ def auc_metric(label: str, auc: float | None, help: str | None = None) -> None:
 def flagged_share(key: str, default: float) -> float:
     help = "The top share of the scores is flagged. Labels take no part in this."
     return st.slider("Share flagged", 0.5, 50.0, 100 * default, 0.5, format="%g%%", key=key, help=help) / 100
-
-
-def threshold_of(scores: np.ndarray, flagged: np.ndarray) -> float | None:
-    return float(scores[flagged].min()) if flagged.any() else None
 
 
 def confusion_line(counts: Confusion) -> None:

@@ -1,12 +1,11 @@
 """Choosing the demo, a benchmark or a file."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from gadcore.data.catalogue import CATALOGUE, Dataset, dataset_names
 from gadcore.data.download import fetch, is_available
-from gadcore.data.sources import READERS
+from gadcore.data.readers.files import ENDINGS
+from gadcore.data.reading import Reading
 from gadcore.evaluation.spec import DataSpec
 
 from .. import uploads
@@ -36,12 +35,24 @@ def pick_source(desk: Desk) -> DataSpec | None:
         name = st.selectbox("Benchmark", names, index, lambda name: CATALOGUE[name].title, key=desk.key("benchmark"))
         small_text(f"{CATALOGUE[name].summary} From {CATALOGUE[name].credit}.")
         return DataSpec(source=name) if _downloaded(CATALOGUE[name]) else None
-    if upload := st.file_uploader(f"A file: {', '.join(READERS)}", key=desk.key("upload")):
-        return DataSpec(source=uploads.keep(upload))
-    if now == OWN:
-        small_text(f"In use: {Path(data.source).name}")
-        return data.as_read()
-    return None
+    return _pick_files(desk, data.as_read() if now == OWN else None)
+
+
+def _pick_files(desk: Desk, in_use: DataSpec | None) -> DataSpec | None:
+    """Only uploads: a visitor never names a path on the server."""
+    what = "Edges, or a whole graph" if desk.task == "node" else "Graphs or molecules"
+    main = st.file_uploader(what, help=f"One of: {', '.join(ENDINGS)}", key=desk.key("upload"))
+    nodes = st.file_uploader("Node table (optional)", help="With features, names or labels.", key=desk.key("nodes"))
+    if main:
+        files = DataSpec(source=uploads.keep(main), nodes=uploads.keep(nodes) if nodes else None)
+    elif in_use:
+        small_text(f"In use: {', '.join(path.name for path in in_use.paths)}")
+        files = in_use.replace(reading=Reading(), nodes=uploads.keep(nodes) if nodes else in_use.nodes)
+    else:
+        return None
+    if (files.source, files.nodes) != desk.corrected_files:
+        desk.corrected_files, desk.reading = (files.source, files.nodes), Reading()
+    return files.replace(reading=desk.reading)
 
 
 def _downloaded(dataset: Dataset) -> bool:

@@ -1,7 +1,7 @@
 """Turn raw edges, features and labels into a checked `Graph`, and note all that was changed on the way."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -12,11 +12,19 @@ from gadcore.data.limits import check_limit
 from gadcore.errors import GadcoreError
 
 NO_FEATURES = "No features: detectors use each node's degree and its neighbours' degrees."
+WEIGHTS_IGNORED = "Edge weights ignored."
 SPARSE_BELOW = 0.25  # the share of nonzero cells under which features are stored sparse
+
+Data = TypeVar("Data", bound=Graph | Collection)
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: list[str], most: int = 6) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(f"'{name[:40]}'" for name in names[:most]) + more
 
 
 def build_graph(edges: Any, num_nodes: int, x: Any = None, name: str = "graph") -> Graph:
@@ -33,6 +41,27 @@ def build_graph(edges: Any, num_nodes: int, x: Any = None, name: str = "graph") 
     if isolated := int((np.diff(adjacency.indptr) == 0).sum()):
         notes.append(f"{counted(isolated, 'node')} with no neighbours.")
     return Graph(adjacency, x, name=name, notes=tuple(notes))
+
+
+def matrix_edges(matrix: Any, what: str = "The adjacency") -> tuple[np.ndarray, tuple[str, ...]]:
+    """The (2, k) places of a square matrix's nonzero cells, and a note if they had weights."""
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
+        raise GadcoreError(f"{what} must be a square matrix of numbers, but has the shape {matrix.shape}.")
+    check_limit("nodes", matrix.shape[0])
+    check_limit("edges", matrix.nnz if sparse.issparse(matrix) else int(np.count_nonzero(matrix)))
+    links = sparse.coo_array(matrix, dtype=np.float64)
+    present = np.nan_to_num(links.data) != 0
+    return np.stack(links.coords)[:, present], (WEIGHTS_IGNORED,) * bool((links.data[present] != 1).any())
+
+
+def graph_from_matrix(matrix: Any, x: Any = None, what: str = "The adjacency") -> Graph:
+    edges, notes = matrix_edges(matrix, what)
+    return noted(build_graph(edges, matrix.shape[0], x), *notes)
+
+
+def noted(data: Data, *notes: str) -> Data:
+    """With these notes before its own."""
+    return replace(data, notes=tuple(dict.fromkeys([*notes, *data.notes])))
 
 
 def build_collection(
@@ -79,7 +108,7 @@ def _edge_notes(edges: np.ndarray, adjacency: sparse.csr_array) -> list[str]:
         notes.append(f"{counted(int(loops.sum()), 'self-loop')} dropped.")
     if repeats := links.shape[1] - directed:
         notes.append(f"{counted(repeats, 'repeated edge')} merged.")
-    if 0 < one_way < directed:
+    if one_way:
         notes.append(f"Direction ignored: {counted(one_way, 'edge')} ran one way only.")
     return notes
 

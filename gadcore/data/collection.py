@@ -1,6 +1,6 @@
 """Many graphs, kept as one: their nodes side by side, and a block-diagonal adjacency."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
@@ -8,14 +8,15 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from gadcore.data.graph import Features, Graph, digest
+from gadcore.data.graph import Features, Graph, digest, plain_kinds
+from gadcore.data.reading import Preview
 from gadcore.errors import GadcoreError
 
 LOCAL, GLOBAL = 1, 2
 KIND_NAMES = ("normal", "local", "global")
 
 _PER_NODE = ("x", "node_label", "planted")
-_PER_GRAPH = ("graph_label", "anomaly_kind", "is_test")
+_PER_GRAPH = ("graph_label", "anomaly_kind", "is_test", "unlabelled")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +30,14 @@ class Collection:
     anomalous_class: int | None = None
     anomaly_kind: np.ndarray | None = None  # (graphs,) 0, LOCAL or GLOBAL
     is_test: np.ndarray | None = None  # (graphs,) the source's own split
+    unlabelled: np.ndarray | None = None  # (graphs,) whether a graph's class is unknown
+    graph_ids: Sequence[str] | None = None  # the source's own
+    smiles: Sequence[str] | None = None  # for drawing molecules
+    feature_names: Sequence[str] | None = None
     label_names: Mapping[int, str] = field(default_factory=dict)
     name: str = "collection"
     notes: tuple[str, ...] = ()
+    previews: tuple[Preview, ...] = ()
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -50,16 +56,18 @@ class Collection:
     def y(self) -> np.ndarray | None:
         if self.graph_label is None or self.anomalous_class is None:
             return None
-        return (self.graph_label == self.anomalous_class).astype(np.int64)
+        y = (self.graph_label == self.anomalous_class).astype(np.int64)
+        return y if self.unlabelled is None else np.where(self.unlabelled, -1, y)
 
     @property
     def kinds(self) -> tuple[np.ndarray | None, tuple[str, ...]]:
         """The finest truth that is known about each graph, with the name of each value."""
-        return (self.y, ("normal", "anomaly")) if self.anomaly_kind is None else (self.anomaly_kind, KIND_NAMES)
+        return plain_kinds(self.y) if self.anomaly_kind is None else (self.anomaly_kind, KIND_NAMES)
 
     @cached_property
     def class_counts(self) -> dict[int, int]:
-        classes, counts = np.unique([] if self.graph_label is None else self.graph_label, return_counts=True)
+        labels = np.empty(0) if self.graph_label is None else self.graph_label
+        classes, counts = np.unique(labels if self.unlabelled is None else labels[~self.unlabelled], return_counts=True)
         return dict(zip(classes.tolist(), counts.tolist(), strict=True))
 
     @property
@@ -67,7 +75,7 @@ class Collection:
         if self.y is None:
             return "No class counts as anomalous."
         what = "The injected graphs count" if self.anomaly_kind is not None else f"Class {self.anomalous_class} counts"
-        return f"{what} as anomalous: {self.y.sum():,} of {len(self):,} graphs."
+        return f"{what} as anomalous: {(self.y == 1).sum():,} of {len(self):,} graphs."
 
     @cached_property
     def fingerprint(self) -> str:
@@ -95,12 +103,23 @@ class Collection:
             for name in names
             if getattr(self, name) is not None
         }
+        parts |= {
+            name: [values[graph] for graph in graphs]
+            for name in ("graph_ids", "smiles")
+            if (values := getattr(self, name))
+        }
         adjacency = self.adjacency[nodes][:, nodes].sorted_indices()
         return replace(self, adjacency=adjacency, sizes=self.sizes[graphs], **parts)
 
+    @property
+    def ids(self) -> Sequence[Any]:
+        """What to call the graphs in a file."""
+        return range(len(self)) if self.graph_ids is None else self.graph_ids
+
     def names_of(self, graphs: np.ndarray) -> list[str]:
         """What to call these graphs on screen."""
-        return [f"graph {graph}" for graph in graphs.tolist()]
+        names = [str(self.ids[graph]) for graph in graphs.tolist()]
+        return [f"graph {name}" if name.isdecimal() else name for name in names]
 
     def graph(self, index: int) -> Graph:
         """One graph, for drawing: its nodes are named and classed by their labels."""
@@ -128,6 +147,6 @@ class Collection:
     def summary(self) -> dict[str, Any]:
         return self.whole.summary() | {
             "graphs": len(self),
-            "anomalies": None if self.y is None else int(self.y.sum()),
+            "anomalies": None if self.y is None else int((self.y == 1).sum()),
             "notes": [*self.notes, self.class_note],
         }

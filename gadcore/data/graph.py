@@ -9,6 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
+from gadcore.data.reading import Preview
+
 Features: TypeAlias = np.ndarray | sparse.csr_array
 
 NORMAL, STRUCTURAL, CONTEXTUAL = 0, 1, 2
@@ -21,15 +23,17 @@ class Graph:
 
     adjacency: sparse.csr_array  # (n, n), symmetric, with sorted indices
     x: Features | None = None  # (n, f) float32
-    y: np.ndarray | None = None  # (n,) 1 for an anomaly
+    y: np.ndarray | None = None  # (n,) 1 for an anomaly, 0 for a normal node, and −1 where that is unknown
     anomaly_kind: np.ndarray | None = None  # (n,) NORMAL, STRUCTURAL or CONTEXTUAL
     injected_edges: np.ndarray | None = None  # (2, k)
     node_class: np.ndarray | None = None  # (n,) an index into class_names, or -1
     class_names: Sequence[str] | None = None
+    node_ids: Sequence[str] | None = None  # the source's own
     node_names: Sequence[str] | None = None
     feature_names: Sequence[str] | None = None
     name: str = "graph"
     notes: tuple[str, ...] = ()
+    previews: tuple[Preview, ...] = ()  # of the tables that it was read from
 
     @property
     def num_nodes(self) -> int:
@@ -63,7 +67,7 @@ class Graph:
         if self.y is None:
             return None
         if self.anomaly_kind is None:
-            return self.y[self.edges].any(axis=0)
+            return (self.y[self.edges] == 1).any(axis=0)
         kinds = self.anomaly_kind[self.edges]
         if self.injected_edges is None:
             injected = (kinds == STRUCTURAL).all(axis=0)
@@ -79,7 +83,7 @@ class Graph:
     @property
     def kinds(self) -> tuple[np.ndarray | None, Sequence[str]]:
         """The finest truth that is known about each node, with the name of each value."""
-        return (self.y, ("normal", "anomaly")) if self.anomaly_kind is None else (self.anomaly_kind, KIND_NAMES)
+        return plain_kinds(self.y) if self.anomaly_kind is None else (self.anomaly_kind, KIND_NAMES)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -87,21 +91,38 @@ class Graph:
             "nodes": self.num_nodes,
             "edges": self.num_edges,
             "features": self.num_features,
-            "anomalies": None if self.y is None else int(self.y.sum()),
+            "anomalies": None if self.y is None else int((self.y == 1).sum()),
             "notes": list(self.notes),
         }
 
+    @property
+    def ids(self) -> Sequence[Any]:
+        """What to call the nodes in a file."""
+        return range(self.num_nodes) if self.node_ids is None else self.node_ids
+
+    @property
+    def has_anomalies(self) -> bool:
+        return self.y is not None and bool((self.y == 1).any())
+
     def names_of(self, nodes: np.ndarray) -> list[str]:
         """What to call these nodes on screen."""
-        return [str(node) if self.node_names is None else self.node_names[node] for node in nodes.tolist()]
+        names = self.node_names or self.ids
+        return [str(names[node]) for node in nodes.tolist()]
 
     def find_node(self, name: str) -> int | None:
         """The node with this name or, failing that, the first whose name holds it, in any letter case."""
         names = self.names_of(np.arange(self.num_nodes))
-        if name in names:
-            return names.index(name)
+        for exact in (names, list(self.node_ids or ())):
+            if name in exact:
+                return exact.index(name)
         wanted = name.strip().casefold()
         return next((node for node, other in enumerate(names) if wanted in other.casefold()), None)
+
+
+def plain_kinds(y: np.ndarray | None) -> tuple[np.ndarray | None, tuple[str, ...]]:
+    if y is not None and (y < 0).any():
+        return np.maximum(y, 0), ("normal or unlabelled", "anomaly")
+    return y, ("normal", "anomaly")
 
 
 def edge_keys(edges: np.ndarray, num_nodes: int) -> np.ndarray:

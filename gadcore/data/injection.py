@@ -70,9 +70,9 @@ def inject(data: Graph | Collection, injection: Injection) -> Graph | Collection
 
 
 def _inject_nodes(graph: Graph, injection: Injection) -> Graph:
-    if graph.y is not None and graph.y.any():
+    if graph.has_anomalies:
         raise GadcoreError(
-            f"This graph already has {graph.y.sum():,} labelled anomalies, so it takes no injection. "
+            f"This graph already has {graph.summary()['anomalies']:,} labelled anomalies, so it takes no injection. "
             "Use it as it is, or start from a graph without anomaly labels."
         )
     rng = np.random.default_rng(injection.seed)

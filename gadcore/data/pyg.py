@@ -1,6 +1,5 @@
 """The public face of the data package, where a graph is a PyG `Data`."""
 
-import os
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from torch_geometric.data import Data
 from gadcore.data import injection
 from gadcore.data.collection import Collection
 from gadcore.data.graph import Features, Graph
+from gadcore.data.reading import Reading
 from gadcore.data.sources import read_source
 from gadcore.data.tensors import as_array, labelled_graph, unlabelled_collection
 from gadcore.errors import GadcoreError
@@ -18,18 +18,28 @@ from gadcore.terminal import progress_bar
 
 
 def load(
-    source: str | os.PathLike[str],
+    source: Any,
+    nodes: Any = None,
     *,
     size: int | None = None,
     anomalous_class: int | None = None,
     progress: OnProgress | None = None,
+    **reading: Any,
 ) -> Any:
-    """Load a graph, or a list of graphs, by its catalogue name or its path.
+    """Load a graph, or a list of graphs: from a catalogue name, a path, networkx, a data frame or a matrix.
 
-    `size` is that of a generated demo. In a collection, `y` is 1 for `anomalous_class`: by default the rarest.
+    `nodes` is a node table. `size` is that of a generated demo. In a collection, `y` is 1 for `anomalous_class`: by
+    default the rarest. The other options, such as `label="fraud"`, are the fields of `gadcore.data.reading.Reading`.
     """
     with progress_bar() as in_terminal:
-        data = read_source(source, size=size, anomalous_class=anomalous_class, progress=progress or in_terminal)
+        data = read_source(
+            source,
+            nodes=nodes,
+            reading=Reading(**reading),
+            size=size,
+            anomalous_class=anomalous_class,
+            progress=progress or in_terminal,
+        )
     return to_data(data) if isinstance(data, Graph) else to_list(data)
 
 
@@ -41,7 +51,7 @@ def inject(graph: Any, protocol: str = "standard", seed: int = 0, **counts: int)
     settings = injection.Injection(protocol=protocol, seed=seed, **counts)
     if not isinstance(graph, list | tuple):
         data = injection.inject(labelled_graph(graph), settings)
-    elif any(getattr(member, "y", None) is not None and np.any(as_array(member.y)) for member in graph):
+    elif any(getattr(member, "y", None) is not None and np.any(as_array(member.y) == 1) for member in graph):
         raise GadcoreError("These graphs already have anomaly labels, so they take no injection.")
     else:
         data = injection.inject(unlabelled_collection(graph), settings)
@@ -60,7 +70,8 @@ def to_list(collection: Collection) -> list[Data]:
         arrays = {key: values[start : start + size] for key, values in per_node.items() if values is not None}
         arrays |= {key: values[number : number + 1] for key, values in per_graph.items() if values is not None}
         arrays["edge_index"] = np.hstack([own, own[::-1]]) - start
-        graphs.append(Data(**{key: as_tensor(array.copy()) for key, array in arrays.items()}, num_nodes=size))
+        tensors = {key: as_tensor(array.copy()) for key, array in arrays.items()}
+        graphs.append(Data(**tensors, num_nodes=size, graph_id=str(collection.ids[number])))
     return graphs
 
 
@@ -75,7 +86,7 @@ def to_data(graph: Graph) -> Data:
         "edge_interferes": None if interfering is None else np.tile(interfering, 2),
         "node_class": graph.node_class,
     }
-    names = {key: getattr(graph, key) for key in ("class_names", "node_names", "feature_names")}
+    names = {key: getattr(graph, key) for key in ("class_names", "node_ids", "node_names", "feature_names")}
     return Data(
         **{key: as_tensor(array) for key, array in arrays.items() if array is not None},
         **{key: list(value) for key, value in names.items() if value is not None},

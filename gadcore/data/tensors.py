@@ -87,16 +87,33 @@ def labelled_graph(data: Any) -> Graph:
     """The graph with its labels and names, as `pyg.to_data` stores them."""
     graph = unlabelled_graph(data)
     size = graph.num_nodes
-    if "y" in data:
+    if "y" in data and "node_ids" in data and np.isin(as_array(data.y), (-1, 0, 1)).all():
+        graph = replace(graph, y=per_node(as_array(data.y), size, "y").astype(np.int64))
+    elif "y" in data:
         graph = with_labels(graph, as_array(data.y), "y")
     known: dict[str, Any] = {
         key: per_node(as_array(data[key]), size, key) for key in ("anomaly_kind", "node_class") if key in data
     }
     known |= {key: [str(name) for name in data[key]] for key in ("class_names", "feature_names") if key in data}
-    if "node_names" in data and len(data.node_names) == size:
-        known["node_names"] = [str(name) for name in data.node_names]
+    known |= {
+        key: list(map(str, data[key])) for key in ("node_ids", "node_names") if key in data and len(data[key]) == size
+    }
     if "injected_edge_index" in data:
         known["injected_edges"] = checked_edges(as_array(data.injected_edge_index), size)
     if "notes" in data:
         known["notes"] = tuple(dict.fromkeys([*map(str, data.notes), *graph.notes]))
     return replace(graph, **known, name=str(getattr(data, "name", graph.name)))
+
+
+def labelled_collection(graphs: Any) -> Collection:
+    """The graphs with their ids, and their truth if every one has a `y` of 0, 1 or −1 (unknown)."""
+    collection = unlabelled_collection(graphs)
+    if all("graph_id" in graph for graph in graphs):
+        collection = replace(collection, graph_ids=[str(graph.graph_id) for graph in graphs])
+    labels: list[list[int]] = [np.ravel(as_array(graph.y)).tolist() if "y" in graph else [] for graph in graphs]
+    if not all(own in ([0], [1], [-1]) for own in labels):
+        return collection
+    y = np.ravel(labels).astype(np.int64)
+    return replace(
+        collection, graph_label=np.maximum(y, 0), anomalous_class=1, unlabelled=y < 0 if y.min() < 0 else None
+    )

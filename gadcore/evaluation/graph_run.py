@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gadcore.data.collection import Collection
-from gadcore.evaluation.protocols import Fold, calibrate
+from gadcore.evaluation.protocols import Fold, calibrate, scale_of
 from gadcore.evaluation.result import GraphResult, Inside
 from gadcore.evaluation.spec import RunSpec
 from gadcore.progress import OnProgress, Progress
@@ -43,6 +43,7 @@ def run_collection(
         yardsticks=yardsticks,
         losses=[row | {"fold": number + 1} for number, model in enumerate(models) for row in model.loss_rows_],
         states=[model.state_ for model in models],
+        scales=[scale_of(model.decision_score_) for model in models],
         inside=inside,
         seconds=seconds,
     )

@@ -63,8 +63,12 @@ class Store:
 
     def _path(self, spec: RunSpec) -> Path:
         """A user's data is part of the name, by its files' sizes and dates: changed data never meets an old cell."""
-        source = Path(spec.data.source).expanduser().absolute()
-        files = [] if spec.data.dataset else [source] if source.is_file() else sorted(source.rglob("*.txt"))
+        files = [
+            file
+            for path in spec.data.paths
+            for file in (path.absolute(), *sorted(path.rglob("*.txt")))
+            if file.is_file()
+        ]
         stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
         canonical = spec.replace(settings=dict(sorted(spec.settings.items()))).model_dump_json(exclude_defaults=True)
         return self.folder / f"{digest(gadcore.__version__, canonical, stamps)}.json"

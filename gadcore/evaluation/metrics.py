@@ -1,4 +1,7 @@
-"""How well scores agree with labels. Each measure is None where the labels cannot give it."""
+"""How well scores agree with labels. Each measure is None where the labels cannot give it.
+
+A label of −1 is unknown, and takes no part.
+"""
 
 from typing import NamedTuple
 
@@ -50,12 +53,14 @@ class Confusion(NamedTuple):
 def why_no_auc(y: np.ndarray | None) -> str | None:
     if y is None:
         return "There are no anomaly labels, so there is no AUC."
+    y = y[y >= 0]
     if y.all() or not y.any():
         return f"Every label is {'anomalous' if y.any() else 'normal'}, and an AUC needs both kinds."
     return None
 
 
 def curve(y: np.ndarray, scores: np.ndarray) -> Curve:
+    y, scores = y[y >= 0], scores[y >= 0]
     order = np.argsort(-scores)
     last_of_tie = np.append(np.flatnonzero(np.diff(scores[order])), len(scores) - 1)
     hits = np.cumsum(y[order])[last_of_tie]
@@ -83,5 +88,5 @@ def auc_of_kind(kinds: np.ndarray, scores: np.ndarray, kind: int) -> float | Non
 
 
 def confusion(y: np.ndarray, flagged: np.ndarray) -> Confusion:
-    passed, false_alarms, missed, hits = np.bincount(2 * y + flagged, minlength=4).tolist()
+    passed, false_alarms, missed, hits = np.bincount((2 * y + flagged)[y >= 0], minlength=4).tolist()
     return Confusion(hits, false_alarms, missed, passed)

@@ -64,7 +64,7 @@ class Protocol(Settings):
                 np.union1d(
                     some(~test & (y == 0), self.train_share, 2), some(~test & (y == 1), self.train_anomalies, 0)
                 ),
-                np.union1d(np.flatnonzero(test & (y == 0)), some(test & (y == 1), self.test_anomalies, 1)),
+                np.union1d(np.flatnonzero(test & (y != 1)), some(test & (y == 1), self.test_anomalies, 1)),
             )
             for test in tested
         ]
@@ -75,7 +75,13 @@ class Protocol(Settings):
         return folds
 
 
+def scale_of(training_scores: np.ndarray) -> tuple[float, float]:
+    """Their median, and their typical deviation from it."""
+    centre = float(np.median(training_scores))
+    return centre, float(np.abs(training_scores - centre).mean()) or 1.0
+
+
 def calibrate(scores: np.ndarray, training_scores: np.ndarray) -> np.ndarray:
-    """Put a model's scores on a scale that other folds' models share: its training graphs' typical deviation."""
-    centre = np.median(training_scores)
-    return (scores - centre) / (np.abs(training_scores - centre).mean() or 1.0)
+    """Put a model's scores on a scale that other folds' models share."""
+    centre, spread = scale_of(training_scores)
+    return (scores - centre) / spread

@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from gadcore.data.graph import digest
-from gadcore.evaluation.metrics import average_precision, curve, roc_auc
+from gadcore.evaluation.metrics import average_precision, curve, roc_auc, why_no_auc
 from gadcore.evaluation.removal import interference_by_bin, removal_precision, similarities
 from gadcore.evaluation.result import GraphResult, NodeResult
 
@@ -52,7 +52,7 @@ def record_of(result: NodeResult | GraphResult, seconds: float) -> Record:
 
 
 def _measures(y: np.ndarray | None, scores: np.ndarray, tests: list[np.ndarray]) -> Measures:
-    usable = [] if y is None else [(y[test], scores[test]) for test in tests if 0 < y[test].sum() < len(test)]
+    usable = [] if y is None else [(y[test], scores[test]) for test in tests if not why_no_auc(y[test])]
     curves = [curve(*fold) for fold in usable]
     recalls = [np.interp(FALSE_ALARM_RATES, np.r_[0, c.false_alarm_rate], np.r_[0, c.recall]) for c in curves]
     return Measures(

@@ -1,15 +1,17 @@
 """What a run gives back. It holds arrays and plain values only, so pages can draw it without torch."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
+from gadcore.data.cleaning import listed
 from gadcore.data.collection import Collection
 from gadcore.data.graph import Graph
+from gadcore.errors import GadcoreError
 from gadcore.evaluation.metrics import average_precision, roc_auc, why_no_auc
 from gadcore.evaluation.protocols import SPLIT_NAMES, Fold
 from gadcore.evaluation.spec import RunSpec
@@ -28,6 +30,11 @@ class NodeResult:
     losses: list[dict[str, float]]
     seconds: float
     trace: list[Iteration] = field(default_factory=list)
+    state: dict[str, np.ndarray] = field(default_factory=dict)  # the final weights
+
+    @property
+    def data(self) -> Graph:
+        return self.graph
 
     @cached_property
     def auc(self) -> float | None:
@@ -42,7 +49,7 @@ class NodeResult:
         return self.spec.published_auc(self.graph)
 
     def table(self) -> pd.DataFrame:
-        return score_table(range(self.graph.num_nodes), self.scores, self.settings["contamination"])
+        return score_table(self.graph.ids, self.scores, self.settings["contamination"])
 
     def report(self) -> list[str]:
         """A few lines on how it went."""
@@ -76,8 +83,13 @@ class GraphResult:
     yardsticks: dict[str, np.ndarray]  # other scores of the same graphs
     losses: list[dict[str, float]]  # each row names its fold
     states: list[dict[str, np.ndarray]]  # each fold's model
+    scales: list[tuple[float, float]]  # the centre and the spread of each model's training scores
     inside: Inside | None
     seconds: float
+
+    @property
+    def data(self) -> Collection:
+        return self.collection
 
     @cached_property
     def tested(self) -> np.ndarray:
@@ -123,9 +135,26 @@ class GraphResult:
         """One fold's trained detector."""
         return self.spec.build_detector().restore(self.states[fold])
 
+    def score(self, graphs: Any) -> np.ndarray:
+        """New graphs' scores, on this run's scale: the mean over its folds' models."""
+        known, given = self.collection.feature_names, getattr(graphs, "feature_names", None)
+        if known and given and list(known) != list(given):
+            if sorted(known) != sorted(given):
+                raise GadcoreError(
+                    f"The run's graphs have the attributes {listed(list(known))}, but these have {listed(list(given))}."
+                )
+            graphs = replace(graphs, x=graphs.x[:, list(map(list(given).index, known))])
+        by_fold = [
+            (self.model(fold).decision_function(graphs) - centre) / spread
+            for fold, (centre, spread) in enumerate(self.scales)
+        ]
+        return np.mean(by_fold, axis=0)
+
     def table(self, scores: np.ndarray | None = None) -> pd.DataFrame:
         scores = self.scores if scores is None else scores
-        return score_table(self.tested.tolist(), scores[self.tested], self.settings["contamination"])
+        return score_table(
+            [self.collection.ids[graph] for graph in self.tested], scores[self.tested], self.settings["contamination"]
+        )
 
     def report(self) -> list[str]:
         yardsticks = {name: self.mean_over_folds(scores) for name, scores in self.yardsticks.items()}
@@ -133,6 +162,9 @@ class GraphResult:
         split = SPLIT_NAMES[self.spec.protocol.split_for(self.collection)]
         timing = f"{self.spec.detector} scored {len(self.tested):,} graphs in {self.seconds:.1f} s, by {split}."
         return [*self.collection.summary()["notes"], timing, self.why_no_auc or _auc_line(self, yardsticks)]
+
+
+Result = NodeResult | GraphResult
 
 
 def _auc_line(result: NodeResult | GraphResult, yardsticks: dict[str, float | None]) -> str:

@@ -6,10 +6,11 @@ from typing import Any
 
 from gadcore.data.collection import Collection
 from gadcore.data.graph import Graph
+from gadcore.data.tensors import labelled_collection, labelled_graph
 from gadcore.errors import GadcoreError
 from gadcore.evaluation.graph_run import run_collection
 from gadcore.evaluation.result import GraphResult, NodeResult
-from gadcore.evaluation.spec import RunSpec
+from gadcore.evaluation.spec import DataSpec, RunSpec
 from gadcore.node.baselines.shortcut import Shortcut
 from gadcore.progress import OnProgress
 from gadcore.registry import Task, detector_names, entry_for
@@ -18,9 +19,12 @@ from gadcore.registry import Task, detector_names, entry_for
 def run(
     spec: RunSpec, *, progress: OnProgress | None = None, cancel: Event | None = None, loaded: Any = None
 ) -> NodeResult | GraphResult:
-    """`loaded` is what `spec.data.load()` gave, if the caller has it already."""
+    """`loaded` stands in for `spec.data`: a graph or a list of graphs that the caller already has."""
     spec.build_detector()  # a bad setting is refused before any download
     data = spec.data.load(progress) if loaded is None else loaded
+    if not isinstance(data, Graph | Collection):
+        data = labelled_collection(data) if isinstance(data, list | tuple) else labelled_graph(data)
+        spec = spec.replace(data=DataSpec(source="data from Python"))
     check_task(spec.detector, data)
     if isinstance(data, Collection):
         return run_collection(spec, data, progress, cancel)
@@ -50,5 +54,6 @@ def _run_graph(spec: RunSpec, graph: Graph, progress: OnProgress | None, cancel:
         losses=model.loss_rows_,
         seconds=time.perf_counter() - started,
         trace=getattr(model, "trace_", []),
+        state=model.state_,
         shortcut=Shortcut().fit(graph).decision_score_,
     )

@@ -1,5 +1,6 @@
 """A run as one frozen value. The app, the command line and scripts all describe their work with it."""
 
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field
@@ -8,16 +9,21 @@ from gadcore.data.catalogue import CATALOGUE, Dataset
 from gadcore.data.collection import Collection
 from gadcore.data.graph import Graph
 from gadcore.data.injection import Injection, inject
+from gadcore.data.readers.files import companions
+from gadcore.data.reading import Reading
 from gadcore.data.sources import read_source
+from gadcore.data.stored import RUN_ENDING
 from gadcore.errors import GadcoreError
 from gadcore.evaluation.protocols import Protocol
 from gadcore.progress import OnProgress
-from gadcore.registry import detector_class
+from gadcore.registry import detector_class, entry_for
 from gadcore.settings import Settings
 
 
 class DataSpec(Settings):
     source: str = "demo"  # a catalogue name or a path
+    nodes: str | None = None  # the path of a node table
+    reading: Reading = Reading()
     size: int | None = None  # of a generated demo
     anomalous_class: int | None = None  # of a collection; by default the rarest
     injection: Injection | None = None
@@ -29,16 +35,45 @@ class DataSpec(Settings):
     @property
     def label(self) -> str:
         """For a table's rows. Different sources never share one."""
+        return self.source + self._anomalies
+
+    @property
+    def title(self) -> str:
+        return (
+            self.dataset.title if self.dataset else Path(self.source).name.removesuffix(RUN_ENDING)
+        ) + self._anomalies
+
+    @property
+    def _anomalies(self) -> str:
         if self.injection:
-            return f"{self.source}, {'leak-free' if self.injection.protocol == 'leak-free' else 'with'} injection"
-        return self.source if self.anomalous_class is None else f"{self.source}, class {self.anomalous_class}"
+            return f", {'leak-free' if self.injection.protocol == 'leak-free' else 'with'} injection"
+        return "" if self.anomalous_class is None else f", class {self.anomalous_class}"
+
+    @property
+    def paths(self) -> list[Path]:
+        """The user's files and folders that loading reads."""
+        given = [] if self.dataset else [Path(name).expanduser() for name in (self.source, self.nodes) if name]
+        return [*given, *(other for path in given for other in companions(path))]
+
+    def without_folders(self) -> Self:
+        """For what may be passed on to others."""
+        if self.dataset:
+            return self
+        return self.replace(source=f"./{Path(self.source).name}", nodes=self.nodes and f"./{Path(self.nodes).name}")
 
     def as_read(self) -> Self:
         """The source alone, before any choice of anomalies."""
         return self.replace(anomalous_class=None, injection=None)
 
     def load(self, progress: OnProgress | None = None) -> Graph | Collection:
-        data = read_source(self.source, size=self.size, anomalous_class=self.anomalous_class, progress=progress)
+        data = read_source(
+            self.source,
+            nodes=self.nodes,
+            reading=self.reading,
+            size=self.size,
+            anomalous_class=self.anomalous_class,
+            progress=progress,
+        )
         return inject(data, self.injection) if self.injection else data
 
 
@@ -49,6 +84,10 @@ class RunSpec(Settings):
     settings: dict[str, Any] = Field(default_factory=dict)
     protocol: Protocol = Protocol()  # for a collection
     seed: int = Field(0, ge=0)
+
+    @property
+    def title(self) -> str:
+        return f"{entry_for(self.detector).title}{f' ({self.preset})' if self.preset else ''} on {self.data.title}"
 
     def build_detector(self) -> Any:
         """The preset, under the dataset's published settings if the preset is the paper's, under `settings`."""

@@ -15,8 +15,8 @@ from gadcore.graph.autoencoder import Autoencoder, Input, Inputs, Output, contra
 from gadcore.graph.batching import check_sizes, chunks
 from gadcore.graph.detector import GraphDetector
 from gadcore.graph.features import encode_features, learn_features
-from gadcore.graph.training import NetworkSettings, train, weights_of, with_weights
-from gadcore.learning import Adam, as_numpy, checked_device
+from gadcore.graph.training import NetworkSettings, train
+from gadcore.learning import Adam, as_numpy, checked_device, weights_of, with_weights
 from gadcore.progress import Tracker
 
 NEAREST = 3

@@ -2,21 +2,15 @@
 
 import math
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
-import torch
 from pydantic import Field
-from torch import nn
 
 from gadcore.base import DetectorSettings
 from gadcore.errors import GadcoreError
 from gadcore.graph.batching import batches
-from gadcore.graph.features import CHOICE_HELP, Choice, State
-from gadcore.learning import as_numpy
+from gadcore.graph.features import CHOICE_HELP, Choice
 from gadcore.progress import Tracker
-
-Network = TypeVar("Network", bound=nn.Module)
 
 
 class NetworkSettings(DetectorSettings):
@@ -43,12 +37,3 @@ def train(
             raise GadcoreError("Training diverged. Lower the learning rate, or standardise the attributes.")
         tracker.advance(losses=rows[-1])
     return rows
-
-
-def weights_of(network: nn.Module) -> State:
-    return {f"network.{name}": as_numpy(value) for name, value in network.state_dict().items()}
-
-
-def with_weights(network: Network, state: State) -> Network:
-    network.load_state_dict({name: torch.tensor(state[f"network.{name}"]) for name in network.state_dict()})
-    return network

@@ -8,6 +8,7 @@ from pydantic import Field
 from torch import Tensor
 
 from gadcore.data.graph import Graph, adjacency_from
+from gadcore.learning import weights_of
 from gadcore.node.detector import NodeDetector
 from gadcore.node.engine import QUICK, ContrastSettings, Engine, Rounds, neutral_for_isolated
 from gadcore.node.network import ContrastNetwork, contrast_loss, contrast_score
@@ -92,7 +93,7 @@ class CVGAD(NodeDetector):
         # Score calculation (section 3.5)
         tracker.stage = "Refining"
         network = self._train(engine, graph, kept, settings.refine_epochs)
-        tracker.stage = "Scoring"
+        self.state_, tracker.stage = weights_of(network), "Scoring"
         rounds = self._contrast(engine, network, graph, settings.rounds)
         contrast = neutral_for_isolated(rounds.mean[0] + rounds.spread[0], graph)  # eq. 14
         detection = np.bincount(graph.edges[:, ~kept].ravel(), minlength=graph.num_nodes)

@@ -32,6 +32,7 @@ class NodeDetector(Detector):
                     f"but the graph has {counted(graph.num_nodes, 'node')} and {counted(graph.num_edges, 'edge')}."
                 )
             self.score_parts_: dict[str, np.ndarray] = {}
+            self.state_: dict[str, np.ndarray] = {}  # the final weights
             self.num_isolated_ = int((graph.degree == 0).sum())
             self.decision_score_ = np.asarray(self._score(graph, Tracker(progress, cancel)), dtype=np.float64)
             self.flagged_ = flags(self.decision_score_, self.settings.contamination)

@@ -1,5 +1,6 @@
 """Choosing the edges to remove, and the record of each step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,6 +26,14 @@ class Iteration:
     def cut(self) -> float:
         """The lowest score among the removed edges."""
         return float(self.edge_scores[self.removed_ids[-1]]) if len(self.removed_ids) else float("nan")
+
+
+def best_removals(trace: Sequence[Iteration]) -> np.ndarray:
+    """The best of every iteration first, so that a view with little room still has something at each step."""
+    if not trace:
+        return np.empty(0, np.int64)
+    places = np.concatenate([np.arange(len(iteration.removed_ids)) for iteration in trace])
+    return np.concatenate([iteration.removed_ids for iteration in trace])[np.argsort(places, kind="stable")]
 
 
 def edges_per_iteration(share: float, num_edges: int) -> int:

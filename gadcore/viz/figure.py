@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 MOST_POINTS = 400
+CONFIG = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]], "toImageButtonOptions": {"scale": 3}}
 
 
 def figure(title: str, x: str, y: str, height: int = 320, title_width: int = 52) -> go.Figure:

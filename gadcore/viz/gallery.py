@@ -7,6 +7,7 @@ import numpy as np
 
 from gadcore.data.collection import Collection
 from gadcore.viz import palette
+from gadcore.viz.molecules import molecule_svg
 from gadcore.viz.scene import make_scene, surroundings
 
 MOST_NODES = 150  # in a thumbnail
@@ -29,6 +30,8 @@ def gallery(collection: Collection, graphs: np.ndarray, captions: Sequence[str] 
 
 
 def thumbnail(collection: Collection, index: int) -> str:
+    if drawn := molecule_svg(collection, index, WIDTH, HEIGHT):
+        return drawn
     graph = collection.graph(index)
     is_large = graph.num_nodes > MOST_NODES
     scene = make_scene(
@@ -55,7 +58,7 @@ def thumbnail(collection: Collection, index: int) -> str:
 
 
 def _legend(collection: Collection, graphs: np.ndarray) -> str:
-    if collection.node_label is None:
+    if collection.node_label is None or collection.smiles:
         return ""
     shown = set(collection.node_label[collection.nodes_of(graphs)].tolist())
     names = {

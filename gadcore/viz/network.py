@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -14,6 +15,7 @@ from gadcore.data.collection import Collection
 from gadcore.data.graph import Graph
 from gadcore.node.purification import Iteration
 from gadcore.viz import palette
+from gadcore.viz.molecules import molecule_positions
 from gadcore.viz.scene import Scene, make_scene, overview_nodes
 
 UNIT = 20  # vis-network's units in one unit of a layout
@@ -86,6 +88,8 @@ def member_view_data(collection: Collection, index: int, node_errors: np.ndarray
     """One graph of a collection. `node_errors`, over all the collection's nodes, are shown as heat."""
     graph = collection.graph(index)
     scene = make_scene(graph, overview_nodes(graph))
+    if (atoms := molecule_positions(collection, index)) is not None:
+        scene = replace(scene, positions=atoms[scene.nodes])
     data, nodes = view_data(scene) | {"small": True}, collection.starts[index] + scene.nodes
     if graph.node_class is not None and graph.class_names is not None:
         places, values = np.unique(graph.node_class[scene.nodes], return_inverse=True)
@@ -94,10 +98,13 @@ def member_view_data(collection: Collection, index: int, node_errors: np.ndarray
     if collection.planted is not None and collection.planted[nodes].any():
         values = collection.planted[nodes].astype(int).tolist()
         data["truth"] = {"values": values, "names": ["normal", "planted"], **TRUTH_LOOK}
-    if node_errors is not None:
-        errors = [float(f"{error:.3g}") for error in node_errors[nodes]]
-        data["heat"] = {"name": "node error", "scores": errors, "scoreRange": [min(errors), max(errors)]}
-    return data
+    return data if node_errors is None else data | heat("node error", node_errors[nodes])
+
+
+def heat(name: str, values: np.ndarray) -> dict[str, Any]:
+    """Add this to a view's data to colour its nodes by one value each."""
+    rounded = [float(f"{value:.3g}") for value in values]
+    return {"heat": {"name": name, "scores": rounded, "scoreRange": [min(rounded), max(rounded)]}}
 
 
 def _truth(graph: Graph, nodes: np.ndarray) -> dict[str, Any] | None:

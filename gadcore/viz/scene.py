@@ -75,6 +75,6 @@ def overview_nodes(graph: Graph) -> np.ndarray | None:
     """None for a graph that can be drawn whole; else the surroundings of some anomalies, or of the largest hub."""
     if graph.num_nodes <= 2 * COMFORTABLE_NODES:
         return None
-    if graph.y is None or not graph.y.any():
+    if not graph.has_anomalies:
         return surroundings(graph, graph.degree.argmax(0, keepdims=True), hops=6)
-    return surroundings(graph, np.random.default_rng(0).permutation(np.flatnonzero(graph.y))[:40], hops=2)
+    return surroundings(graph, np.random.default_rng(0).permutation(np.flatnonzero(graph.y == 1))[:40], hops=2)

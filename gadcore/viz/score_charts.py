@@ -69,7 +69,7 @@ def precision_recall(curves: Sequence[Scored], marker: Confusion | None = None) 
         chart.add_trace(
             _line(scored, points.recall, points.precision, along, average_precision(scored.y, scored.scores))
         )
-    rate = float(curves[0].y.mean())
+    rate = float(curves[0].y[curves[0].y >= 0].mean())
     chart.add_trace(_chance([rate, rate], rate))
     if marker:
         chart.add_trace(_marker(marker.recall, marker.precision))

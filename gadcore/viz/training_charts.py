@@ -15,7 +15,7 @@ TERM_NAMES = {"L1": "L1: rebuilding", "L2": "L2: contrast", "L3": "L3: encoding 
 
 
 def degree_histogram(graph: Graph) -> go.Figure:
-    labelled = graph.y is not None and graph.y.any()
+    labelled = graph.has_anomalies
     title = "Do the anomalies stand out by degree alone?" if labelled else "How many neighbours nodes have"
     chart = figure(title, "degree", "share of each group" if labelled else "share of nodes", height=280)
     top = max(int(np.quantile(graph.degree, 0.995)), 1)
@@ -29,12 +29,12 @@ def degree_histogram(graph: Graph) -> go.Figure:
     return chart.update_yaxes(tickformat=".0%")
 
 
-def loss_curves(losses: Sequence[dict[str, float]], trace: Sequence[Iteration] = ()) -> go.Figure:
+def loss_curves(losses: Sequence[dict[str, float]], trace: Sequence[Iteration] = (), narrow: bool = False) -> go.Figure:
     """One line per term. In CVGAD's, colour is the scale and a dotted line is the second view."""
     if "fold" in losses[0]:
         return _fold_losses(losses)
     title = "Loss falls, then jumps at each reset, after edges are removed" if trace else "The loss should fall"
-    chart = figure(title, "epoch", "loss", height=400, title_width=70)
+    chart = figure(title, "epoch", "loss", height=400, title_width=40 if narrow else 70)
     names = [name for name in losses[0] if name != "total"] or ["total"]
     families = list(dict.fromkeys(name.split(",")[0] for name in names))
     for name in names:
@@ -51,13 +51,13 @@ def loss_curves(losses: Sequence[dict[str, float]], trace: Sequence[Iteration] =
         annotations=[
             {"x": x, "y": 1.02, "yref": "paper", "text": f"−{len(iteration.removed_ids):,} edges", "showarrow": False}
             for x, iteration in zip(ends, trace, strict=True)
-            if len(trace) <= 6
+            if len(trace) <= 6 and not narrow
         ],
     )
 
 
 def _fold_losses(losses: Sequence[dict[str, float]]) -> go.Figure:
-    chart = figure("Each fold trains a new model, and its losses should fall", "epoch", "loss (log scale)", 400, 70)
+    chart = figure("Each fold's losses should fall", "epoch", "loss (log scale)", 400, 70)
     folds = np.array([row["fold"] for row in losses])
     starts = np.flatnonzero(np.diff(folds, prepend=0))
     epochs = np.insert(np.arange(1.0, len(folds) + 1), starts[1:], np.nan)  # a gap parts the folds' lines

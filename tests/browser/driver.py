@@ -93,7 +93,7 @@ class Visitor:
         self.settle()
 
     def select(self, label: str, option: str) -> None:
-        self.page.get_by_role("combobox", name=label).fill(option)
+        self.page.get_by_role("combobox", name=label, exact=True).fill(option)
         self.page.get_by_role("option", name=option, exact=True).click()
         self.settle()
 

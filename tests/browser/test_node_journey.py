@@ -105,7 +105,7 @@ def test_an_unlabelled_upload_shows_its_names_as_typed_and_no_truth(visitor, tmp
     torch.save(data_of(ring(40), torch.rand(40, 3), node_names=names), path := tmp_path / "$x$ <b>.pt")
     visitor.open("data")
     visitor.choose("Your file")
-    visitor.page.locator("input[type=file]").set_input_files(path)
+    visitor.page.locator("input[type=file]").first.set_input_files(path)
     visitor.sees("unknown")
     for name in AWKWARD_NAMES:
         visitor.page.get_by_placeholder("Find a node").fill(name)

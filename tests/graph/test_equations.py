@@ -10,7 +10,7 @@ from gadcore.data.tensors import unlabelled_collection
 from gadcore.graph import batching
 from gadcore.graph.autoencoder import Autoencoder, Inputs
 from gadcore.graph.features import encode_features
-from gadcore.graph.training import with_weights
+from gadcore.learning import with_weights
 from gadcore.progress import Tracker
 from tests.support import data_of, ring
 

@@ -1,19 +1,25 @@
 """MATLAB files, as the anomaly detection benchmarks save them."""
 
 import io
+import struct
+import zlib
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 from scipy.io import loadmat
 
-from gadcore.data.cleaning import build_graph, per_node, with_classes, with_labels
+from gadcore.data.cleaning import graph_from_matrix, per_node, with_classes, with_labels
 from gadcore.data.graph import CONTEXTUAL, STRUCTURAL, Graph
 from gadcore.data.limits import check_limit
 from gadcore.errors import GadcoreError
 
+COMPRESSED = 15
+
 
 def read_mat(content: bytes) -> Graph:
+    check_limit("bytes", _unpacked_size(content), "The unpacked file")
     try:
         variables = {name: value for name, value in loadmat(io.BytesIO(content)).items() if not name.startswith("__")}
         for matrix in filter(sparse.issparse, variables.values()):
@@ -29,16 +35,8 @@ def read_mat(content: bytes) -> Graph:
 
     if not (key := find("network", "a")):
         raise GadcoreError(f"No adjacency matrix named Network or A. The file holds: {', '.join(variables)}.")
-    matrix = variables[key]
-    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
-        raise GadcoreError(f"'{key}' must be a square matrix of numbers, but has the shape {matrix.shape}.")
-    size = matrix.shape[0]
-    check_limit("nodes", size)
-    links = sparse.coo_array(matrix)
-    present = np.nan_to_num(links.data) != 0
-    graph = build_graph(np.stack(links.coords)[:, present], size, variables.get(find("attributes", "x") or ""))
-    if (links.data[present] != 1).any():
-        graph = replace(graph, notes=(*graph.notes, "Edge weights ignored."))
+    graph = graph_from_matrix(variables[key], variables.get(find("attributes", "x") or ""), f"'{key}'")
+    size = graph.num_nodes
     if key := find("label", "gnd"):
         graph = with_labels(graph, variables[key], key)
     if key := find("class"):
@@ -50,3 +48,16 @@ def read_mat(content: bytes) -> Graph:
         kind[per_node(variables[contextual], size, contextual) > 0] = CONTEXTUAL
         graph = replace(graph, anomaly_kind=kind)
     return graph
+
+
+def _unpacked_size(content: bytes) -> int:
+    """SciPy trusts what a compressed variable says of its own size, which stands in its first eight bytes."""
+    order, place, total = "<" if content[126:128] == b"IM" else ">", 128, 0
+    with suppress(struct.error, zlib.error):  # SciPy then reports the damage
+        while content[126:128] in (b"IM", b"MI"):
+            kind, size = struct.unpack_from(f"{order}II", content, place)
+            start = (
+                zlib.decompressobj().decompress(content[place + 8 : place + 4096], 8) if kind == COMPRESSED else None
+            )
+            total, place = total + (struct.unpack(f"{order}II", start)[1] if start else size), place + 8 + size
+    return total

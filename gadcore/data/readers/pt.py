@@ -4,7 +4,7 @@ import io
 import zipfile
 
 from gadcore.data.graph import Graph
-from gadcore.data.limits import check_limit
+from gadcore.data.readers.archive import open_zip, refusing
 from gadcore.errors import GadcoreError
 
 
@@ -16,16 +16,12 @@ def read_pt(content: bytes) -> Graph:
 
     from gadcore.data.tensors import labelled_graph
 
-    try:
-        with torch.serialization.safe_globals([Data, DataEdgeAttr, DataTensorAttr, GlobalStorage]):
-            saved = torch.load(io.BytesIO(_unzipped(content)), map_location="cpu", weights_only=True)
-    except GadcoreError:
-        raise
-    except Exception as error:
-        raise GadcoreError(
-            "This file is damaged, or holds objects that only running its code could load. "
-            "Save a PyG Data of tensors with torch.save."
-        ) from error
+    damaged = (
+        "This file is damaged, or holds objects that only running its code could load. "
+        "Save a PyG Data of tensors with torch.save."
+    )
+    with refusing(damaged), torch.serialization.safe_globals([Data, DataEdgeAttr, DataTensorAttr, GlobalStorage]):
+        saved = torch.load(io.BytesIO(_unzipped(content)), map_location="cpu", weights_only=True)
     if isinstance(saved, dict):
         saved = Data.from_dict({key: value for key, value in saved.items() if isinstance(key, str)})
     return labelled_graph(saved)
@@ -35,8 +31,7 @@ def _unzipped(content: bytes) -> bytes:
     """The `.pt` file inside a zip. A `.pt` file is itself a zip, of other parts, and comes back as it is."""
     if not zipfile.is_zipfile(io.BytesIO(content)):
         return content
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        check_limit("bytes", sum(member.file_size for member in archive.infolist()), "The unpacked file")
+    with open_zip(content) as archive:
         inner = [name for name in archive.namelist() if name.endswith(".pt") and not name.startswith("__MACOSX")]
         if len(inner) > 1:
             raise GadcoreError(f"The zip holds {len(inner)} .pt files. Unpack it and name one of them.")

@@ -1,18 +1,18 @@
 """Collections in the TU format: NAME_A.txt, NAME_graph_indicator.txt and optional labels and attributes."""
 
 import io
-import zipfile
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import from_bytes
 
 from gadcore.data.cleaning import build_collection
 from gadcore.data.collection import Collection
 from gadcore.data.limits import check_limit
+from gadcore.data.readers.archive import open_zip, refusing
+from gadcore.data.readers.text import decode
 from gadcore.errors import GadcoreError
 
 PARTS = ("A", "graph_indicator", "graph_labels", "node_labels", "node_attributes")
@@ -30,15 +30,10 @@ def read_tu_folder(folder: Path) -> Collection:
 
 
 def read_tu_zip(content: bytes) -> Collection:
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            found = [member for member in archive.infolist() if _is_part(PurePosixPath(member.filename).name)]
-            check_limit("bytes", sum(member.file_size for member in found), "The unpacked file")
-            return read_tu({member.filename: archive.read(member) for member in found})
-    except GadcoreError:
-        raise
-    except Exception as error:
-        raise GadcoreError("This is not a zip file, or it is damaged or locked. Pack the folder again.") from error
+    with refusing("This is not a zip file, or it is damaged or locked. Pack the folder again."):
+        archive = open_zip(content)
+        contents = {name: archive.read(name) for name in archive.namelist() if _is_part(PurePosixPath(name).name)}
+    return read_tu(contents)
 
 
 def read_tu(contents: Mapping[str, bytes]) -> Collection:
@@ -108,7 +103,7 @@ def _read_arrays(files: Mapping[str, bytes], prefix: str) -> dict[str, np.ndarra
 
 def _numbers(name: str, content: bytes, whole_columns: int | None) -> np.ndarray:
     """A table of numbers: of so many columns of whole ones, if that is given."""
-    text = str(from_bytes(content).best()).lstrip("\ufeff")
+    text = decode(content)[0]
     if not text.strip():
         return np.empty((0, whole_columns or 0), np.int64)
     separator = next((mark for mark in ";," if mark in text), r"\s+")

@@ -13,8 +13,8 @@ from gadcore.data.collection import Collection
 from gadcore.graph.batching import Chunk, check_sizes, chunks, with_zero_row
 from gadcore.graph.detector import GraphDetector
 from gadcore.graph.features import encode_features, learn_features
-from gadcore.graph.training import NetworkSettings, train, weights_of, with_weights
-from gadcore.learning import Adam, as_numpy, checked_device, dropout, uniform
+from gadcore.graph.training import NetworkSettings, train
+from gadcore.learning import Adam, as_numpy, checked_device, dropout, uniform, weights_of, with_weights
 from gadcore.progress import Tracker
 
 HALVE_RATE_EVERY, LARGEST_GRADIENT, DROPOUT = 50, 0.1, 0.1

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from gadcore.data.features import reciprocal
 from gadcore.data.graph import Graph
+from gadcore.learning import weights_of
 from gadcore.node.detector import NodeDetector
 from gadcore.node.engine import QUICK, ContrastSettings, Engine, Rounds, neutral_for_isolated
 from gadcore.node.network import ContrastNetwork, Embeddings, Scale, contrast_loss, contrast_score
@@ -53,7 +54,7 @@ class ContrastBaseline(NodeDetector):
         first = View(graph.adjacency, settings.restart, near_first=True, matrix=propagation(graph.adjacency))
         views, network = self._views(first, engine.rng), self._network(engine, graph)
         self._train(engine, network, views)
-        tracker.stage = "Scoring"
+        self.state_, tracker.stage = weights_of(network), "Scoring"
         projected = network.project(engine.nodes).detach()
         rounds = engine.score(views, settings.rounds, lambda subgraphs: self._round(network, subgraphs, projected))
         return self._combine(Rounds(*(neutral_for_isolated(values, graph) for values in rounds)))

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from gadcore.base import DetectorSettings
 from gadcore.data.graph import Features
-from gadcore.learning import Adam, Linear, check_finite, checked_device
+from gadcore.learning import Adam, Linear, check_finite, checked_device, weights_of
 from gadcore.node.detector import NodeDetector
 from gadcore.node.operations import multiply
 from gadcore.progress import Tracker
@@ -38,3 +38,4 @@ class FullBatchDetector(NodeDetector):
             self.loss_rows_.append({name: term.item() for name, term in ({"total": total} | terms).items()})
             tracker.advance(losses=self.loss_rows_[-1])
             yield epoch
+        self.state_ = weights_of(network)

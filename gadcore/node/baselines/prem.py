@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from gadcore.data.features import features_of, gcn_matrix, scale_features
 from gadcore.data.graph import Graph
-from gadcore.learning import BestWeights, Linear, as_numpy
+from gadcore.learning import BestWeights, Linear, as_numpy, weights_of
 from gadcore.node.baselines.full_batch import FullBatchDetector, FullBatchSettings
 from gadcore.node.engine import neutral_for_isolated
 from gadcore.node.operations import multiply
@@ -63,5 +63,6 @@ class PREM(FullBatchDetector):
         best = BestWeights(network)
         list(self._epochs(network, losses, tracker))
         best.restore()
+        self.state_ = weights_of(network)
         own, around, _ = embed()
         return neutral_for_isolated(-as_numpy((own * around).sum(1)), graph)
