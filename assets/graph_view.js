@@ -245,7 +245,7 @@ class GraphView {
     const [left, right] = span("x"), [top, bottom] = span("y"), room = 2 * margin * this.data.unit;
     const header = this.data.steps ? 26 : 0; // the status line lies over the top of the frame
     const { clientWidth: width, clientHeight: height } = this.stage;
-    const scale = Math.min((width - 16) / (right - left + room), (height - 16 - header) / (bottom - top + room), 3);
+    const scale = Math.min((width - 16) / (right - left + room), (height - 16 - header) / (bottom - top + room), 5.5);
     if (scale > 0) this.network.moveTo({ position: { x: (left + right) / 2, y: (top + bottom - header / scale) / 2 }, scale });
     this.moved = true;
   }

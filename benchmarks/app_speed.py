@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from statistics import median
+from tempfile import TemporaryDirectory
 
 from benchmarks.timing import report, seconds
 from tests.browser.driver import Visitor, chromium, serve
@@ -48,13 +49,34 @@ def cora(visitor: Visitor) -> None:
     report("Cora: one step", f"{step:.0f} ms, {visitor.messages_sent - messages} messages to Python")
 
 
-JOURNEYS = (node_demo, cora)
+def molecule_demo(visitor: Visitor) -> None:
+    visitor.open()
+    wait(
+        visitor, "one click to the molecule demo's results", lambda: visitor.press("Run the molecule demo"), "1. graph"
+    )
+    visitor.sees("Its nearest training graphs")
+    visitor.settle()
+    first = visitor.page.locator(".pickable button").first.get_attribute("value")
+
+    def other_gallery() -> None:
+        visitor.page.get_by_text("Least anomalous").click()
+        visitor.page.locator(f'.pickable button[value="{first}"]').wait_for(state="detached")
+
+    report("a new gallery of 24 graphs", f"{seconds(other_gallery):.2f} s")
+
+
+def compare(visitor: Visitor) -> None:
+    visitor.open("compare")
+    wait(visitor, "CVGAD and four baselines on the demo, three seeds", lambda: visitor.press("Compare"), "Finished: 15")
+
+
+JOURNEYS = (node_demo, cora, molecule_demo, compare)
 
 
 def main() -> None:
     with chromium() as browser:
         for journey in JOURNEYS:
-            with serve() as (address, _):
+            with TemporaryDirectory() as home, serve(GADCORE_HOME=home) as (address, _):
                 visitor = Visitor(browser, address)
                 journey(visitor)
                 visitor.page.context.close()

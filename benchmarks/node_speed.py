@@ -11,9 +11,8 @@ def main() -> None:
     # First, while this process is small: a child's peak memory starts from its parent's.
     for command in (
         "--help",
-        "detect demo --preset paper",
-        "detect demo --preset quick --size 100000",
-        "detect citation-injected --preset quick",
+        "detect demo --model cvgad --preset paper",
+        "detect citation-injected --model cvgad --preset quick",
     ):
         report(f"gadcore {command}", command_cost(*command.split()))
 
@@ -26,11 +25,11 @@ def main() -> None:
     graph, demo = gadcore.load("cora-injected"), gadcore.load("demo")
     dense = Data(x=graph.x.to_dense(), edge_index=graph.edge_index)
     with warnings.catch_warnings(action="ignore"):
-        peer = seconds(lambda: CoLA().fit(dense), repeats=3)
+        peer = seconds(lambda: CoLA().fit(dense), repeats=2)
     report("PyOD's CoLA()", f"{peer:.2f} s")
     for name, preset in [("cvgad", "quick"), *((name, "paper") for name in detector_names("node"))]:
         gadcore.detector(name, preset="quick").fit(demo)  # loads the kernels
-        ours = seconds(partial(gadcore.detector(name, preset=preset).fit, graph), repeats=2)
+        ours = seconds(partial(gadcore.detector(name, preset=preset).fit, graph))
         report(f"{name}, {preset}", f"{ours:.2f} s, {ours / peer:.2f}×")
 
 

@@ -69,7 +69,7 @@ def open_run(path: str | os.PathLike[str]) -> Result:
                 RunSpec(**stored.about(archive)["spec"]),
                 stored.unpack(archive, "result", (Iteration, Fold, Inside)),
             )
-            spec = spec if spec.data.dataset else spec.replace(data=DataSpec(source=str(path)))
+            spec = spec if spec.data.dataset else spec.replace(data=DataSpec(source=str(path), name=spec.data.title))
             result = NodeResult(spec, data, **rest) if isinstance(data, Graph) else GraphResult(spec, data, **rest)
             result.table()  # which fails unless the parts fit together
             return result

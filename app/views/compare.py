@@ -90,7 +90,7 @@ def _pick_and_start(desk: Desk) -> None:
         desk.spec.data if name == CURRENT else labelled(DataSpec(source=name), caches.load, preset == "paper")
         for name in sources
     ]
-    cells = study.cells(list(dict.fromkeys(data)), preset, seeds)
+    cells = study.cells(list({own.label: own for own in data}.values()), preset, seeds)
     small_text(f"{len(cells):,} runs: roughly {duration(sum(expected_seconds(cells)))}.")
     if st.button("Compare", type="primary", width="stretch"):
         if desk.comparison:

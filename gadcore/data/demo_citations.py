@@ -50,7 +50,7 @@ def citation_demo(size: int = DEFAULT_SIZE, seed: int = 0) -> Graph:
         class_names=list(TOPIC_WORDS),
         node_names=[f"paper {number}" for number in range(size)],
         feature_names=" ".join([*TOPIC_WORDS.values(), COMMON_WORDS]).split(),
-        notes=("Synthetic: generated from a seed.", *graph.notes),
+        notes=("Synthetic: generated from a seed.",),
     )
 
 

@@ -12,7 +12,6 @@ from gadcore.data.injection import Injection, inject
 from gadcore.data.readers.files import companions
 from gadcore.data.reading import Reading
 from gadcore.data.sources import read_source
-from gadcore.data.stored import RUN_ENDING
 from gadcore.errors import GadcoreError
 from gadcore.evaluation.protocols import Protocol
 from gadcore.progress import OnProgress
@@ -22,6 +21,7 @@ from gadcore.settings import Settings
 
 class DataSpec(Settings):
     source: str = "demo"  # a catalogue name or a path
+    name: str | None = None  # what to call it, where the source is a saved run
     nodes: str | None = None  # the path of a node table
     reading: Reading = Reading()
     size: int | None = None  # of a generated demo
@@ -39,9 +39,7 @@ class DataSpec(Settings):
 
     @property
     def title(self) -> str:
-        return (
-            self.dataset.title if self.dataset else Path(self.source).name.removesuffix(RUN_ENDING)
-        ) + self._anomalies
+        return (self.dataset.title if self.dataset else self.name or Path(self.source).name) + self._anomalies
 
     @property
     def _anomalies(self) -> str:

@@ -59,7 +59,7 @@ class Visitor:
         self.address, self.messages_sent = address, 0
         self.problems: list[str] = []
         context = browser.new_context(viewport={"width": 1280, "height": 720}, color_scheme=theme)
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(45_000)
         self.page: Page = context.new_page()
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("request", self._note_request)
