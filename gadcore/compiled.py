@@ -12,3 +12,8 @@ def kernel(function: Function) -> Function:
     """Compile on first use and keep the result on disk. Sums may be reordered, so that they use vector units."""
     options = {"reassoc", "contract", "nsz", "arcp"}
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=options)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A small part of a kernel. A real call would count references to each array that it is given."""
+    return cast(Function, numba.njit(inline="always")(function))

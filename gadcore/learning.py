@@ -27,7 +27,8 @@ def has_kernels(tensor: Tensor) -> bool:
 
 def uniform(rng: np.random.Generator, bound: float, *shape: int) -> nn.Parameter:
     """Weights from the run's own generator: torch's initialisers use global random state."""
-    return nn.Parameter(torch.from_numpy((2 * rng.random(shape, np.float32) - 1) * np.float32(bound)))
+    # A copy, because torch aligns its own memory with the cache lines, and NumPy does not.
+    return nn.Parameter(torch.tensor((2 * rng.random(shape, np.float32) - 1) * np.float32(bound)))
 
 
 def xavier(rng: np.random.Generator, fan_in: int, fan_out: int, shape: tuple[int, ...] | None = None) -> nn.Parameter:

@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +16,13 @@ from gadcore.base import DetectorSettings
 from gadcore.data.features import features_of, scale_features
 from gadcore.data.graph import Graph
 from gadcore.learning import Adam, BestWeights, as_numpy, check_finite, checked_device
+from gadcore.node import kernels
 from gadcore.node.network import ContrastNetwork, Scale
 from gadcore.node.sampler import Subgraphs, View, sample
 from gadcore.progress import Tracker
+from gadcore.threads import map_ahead, undivided_operations
 
-SCORING_BATCH = 1000
+SCORING_BATCH, BLOCK_TARGETS = 1_000, 8_000
 ROUND_WORK = 0.15  # a scoring round's time, in epochs
 
 
@@ -50,10 +55,19 @@ class Rounds(NamedTuple):
     spread: np.ndarray  # (parts, n): the standard deviation over the rounds
 
 
+class Block(NamedTuple):
+    """Batches whose subgraphs are drawn together, from a seed of their own, so that any thread can draw them."""
+
+    batches: list[np.ndarray]
+    seed: np.int64
+    ends_pass: bool  # an epoch, or a round
+
+
 class Engine:
     def __init__(self, graph: Graph, settings: ContrastSettings, tracker: Tracker) -> None:
         self.settings, self.tracker = settings, tracker
         self.device = checked_device(settings.device)
+        self.threads = torch.get_num_threads()
         self.rng = np.random.default_rng(settings.seed)
         self.x = scale_features(features_of(graph))
         self.nodes = np.arange(graph.num_nodes, dtype=np.int32)
@@ -69,7 +83,7 @@ class Engine:
 
     def train(
         self,
-        network: nn.Module,
+        network: ContrastNetwork,
         views: Sequence[View],
         epochs: int,
         loss: Callable[[Subgraphs], tuple[Tensor, Tensor]],
@@ -87,42 +101,62 @@ class Engine:
         if self._training is None or self._training[0] is not network:
             self._training = network, Adam(network.parameters(), settings.learning_rate)
         optimiser = self._training[1]
-        for _ in range(epochs):
-            targets = self.rng.permutation(self.nodes if among is None else among)[: settings.max_targets]
-            totals, terms = [], []
-            for subgraphs in self._batches(views, targets, settings.batch_size, settings.min_batches):
-                total, parts = loss(subgraphs)
-                optimiser.minimise(total)
-                totals.append(total.detach())
-                terms.append(parts.detach())
-            row = [torch.stack(totals).mean().item(), *torch.stack(terms).mean(0).flatten().tolist()]
-            check_finite(row[0])
-            self.losses.append(dict(zip(["total", *term_names], row, strict=True)))
-            self.tracker.advance(self.epoch_work, losses=self.losses[-1])
-            if keep_best:
-                best.offer(row[0])
+        pool = self.nodes if among is None else among
+        blocks = self._blocks(pool, epochs, settings.batch_size, settings.min_batches, settings.max_targets)
+        totals, terms = [], []
+        with undivided_operations() if network.has_small_steps else nullcontext():
+            for block, batches in map_ahead(partial(self._draw, views), blocks, min(self.threads - 1, 1)):
+                for subgraphs in batches:
+                    self.tracker.check()
+                    total, parts = loss(subgraphs)
+                    optimiser.minimise(total)
+                    totals.append(total.detach())
+                    terms.append(parts.detach())
+                if block.ends_pass:
+                    row = [torch.stack(totals).mean().item(), *torch.stack(terms).mean(0).flatten().tolist()]
+                    check_finite(row[0])
+                    self.losses.append(dict(zip(["total", *term_names], row, strict=True)))
+                    self.tracker.advance(self.epoch_work, losses=self.losses[-1])
+                    if keep_best:
+                        best.offer(row[0])
+                    totals, terms = [], []
         best.restore()
 
-    @torch.no_grad()
     def score(self, views: Sequence[View], rounds: int, parts_of: Callable[[Subgraphs], Tensor]) -> Rounds:
         """Average `parts_of`, which gives (parts, targets) for a batch, over rounds of fresh subgraphs."""
-        total, squares = np.zeros(1), np.zeros(1)
-        for _ in range(rounds):
-            order = self.rng.permutation(self.nodes)
-            shuffled = as_numpy(torch.cat([parts_of(batch) for batch in self._batches(views, order, SCORING_BATCH)], 1))
-            parts = np.empty(shuffled.shape)
-            parts[:, order] = shuffled
-            total, squares = total + parts, squares + parts**2
-            self.tracker.advance(ROUND_WORK)
-        mean = total / rounds
-        return Rounds(mean, np.sqrt(np.maximum(squares / rounds - mean**2, 0)))
 
-    def _batches(self, views: Sequence[View], targets: np.ndarray, size: int, at_least: int = 1) -> Iterator[Subgraphs]:
-        """Even batches, none with a single member: it would have no negative."""
-        count = min(max(math.ceil(len(targets) / size), at_least), len(targets) // 2)
-        for batch in np.array_split(targets, count):
-            self.tracker.check()
-            yield sample(views, batch, self.settings.subgraph_size, self.rng)
+        def score_block(block: Block) -> tuple[Block, np.ndarray]:
+            with torch.no_grad(), undivided_operations():
+                return block, as_numpy(torch.cat(list(map(parts_of, self._draw(views, block)[1])), 1))
+
+        sums = None  # (nodes, 2, parts): of the values and of their squares
+        blocks = self._blocks(self.nodes, rounds, SCORING_BATCH)
+        for block, parts in map_ahead(score_block, blocks, self.threads if self.threads > 1 else 0):
+            sums = np.zeros((len(self.nodes), 2, len(parts))) if sums is None else sums
+            kernels.add_moments(sums, np.concatenate(block.batches), parts)
+            self.tracker.advance(ROUND_WORK) if block.ends_pass else self.tracker.check()
+        assert sums is not None
+        mean, squares = sums.transpose(1, 2, 0) / rounds
+        return Rounds(mean, np.sqrt(np.maximum(squares - mean**2, 0)))
+
+    def _blocks(
+        self, nodes: np.ndarray, passes: int, size: int, at_least: int = 1, most: int | None = None
+    ) -> Iterator[Block]:
+        """Each pass shuffles the nodes into even batches, none with a single member: it would have no negative."""
+        for _ in range(passes):
+            targets = nodes[self.rng.choice(len(nodes), min(most or len(nodes), len(nodes)), replace=False)]
+            batches = np.array_split(targets, min(max(math.ceil(len(targets) / size), at_least), len(targets) // 2))
+            step = max(1, BLOCK_TARGETS // len(batches[0]))
+            for start in range(0, len(batches), step):
+                yield Block(batches[start : start + step], self.rng.integers(2**63), start + step >= len(batches))
+
+    def _draw(self, views: Sequence[View], block: Block) -> tuple[Block, list[Subgraphs]]:
+        rng, ends = np.random.default_rng(block.seed), np.cumsum([len(batch) for batch in block.batches]).tolist()
+        drawn = sample(views, np.concatenate(block.batches), self.settings.subgraph_size, rng)
+        return block, [
+            Subgraphs(*(np.ascontiguousarray(array[:, start:end]) for array in drawn))
+            for start, end in pairwise([0, *ends])
+        ]
 
 
 def neutral_for_isolated(scores: np.ndarray, graph: Graph) -> np.ndarray:

@@ -1,8 +1,14 @@
-"""The contrast network's hot loops for the CPU, each beside its gradient. `operations.py` says what they compute."""
+"""The contrast network's hot loops for the CPU, each beside its gradient. `operations.py` says what they compute.
+
+Those that `load` and `store` take widths that are multiples of `LANES`.
+"""
+
+from typing import Any
 
 import numpy as np
 
-from gadcore.compiled import kernel
+from gadcore.compiled import inlined, kernel
+from gadcore.node.lanes import AHEAD, LANES, LINE, fill, if_positive, load, prefetch, store
 from gadcore.node.sampler import EMPTY
 
 
@@ -25,19 +31,11 @@ def project(
     indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, rows: np.ndarray, weight: np.ndarray, out: np.ndarray
 ) -> None:
     for i, row in enumerate(rows):
-        start, end = indptr[row], indptr[row + 1]
-        for k in range(out.shape[1]):
-            out[i, k] = 0
-        while start + 4 <= end:  # four features at a time save three passes over the output row
-            a, b, c, d = indices[start], indices[start + 1], indices[start + 2], indices[start + 3]
-            va, vb, vc, vd = values[start], values[start + 1], values[start + 2], values[start + 3]
-            for k in range(out.shape[1]):
-                out[i, k] += va * weight[a, k] + vb * weight[b, k] + vc * weight[c, k] + vd * weight[d, k]
-            start += 4
-        for cell in range(start, end):
-            column, value = indices[cell], values[cell]
-            for k in range(out.shape[1]):
-                out[i, k] += value * weight[column, k]
+        for k in range(0, out.shape[1], LANES):
+            total = fill(0)
+            for cell in range(indptr[row], indptr[row + 1]):
+                total += fill(values[cell]) * load(weight, (indices[cell], k))
+            store(out, (i, k), total)
 
 
 @kernel
@@ -50,10 +48,11 @@ def project_gradient(
     d_weight: np.ndarray,
 ) -> None:
     for i, row in enumerate(rows):
-        for cell in range(indptr[row], indptr[row + 1]):
-            column, value = indices[cell], values[cell]
-            for k in range(d_out.shape[1]):
-                d_weight[column, k] += value * d_out[i, k]
+        for k in range(0, d_out.shape[1], LANES):
+            upstream = load(d_out, (i, k))
+            for cell in range(indptr[row], indptr[row + 1]):
+                place = indices[cell], k
+                store(d_weight, place, load(d_weight, place) + fill(values[cell]) * upstream)
 
 
 @kernel
@@ -67,26 +66,24 @@ def embed(
     own: np.ndarray,
     summary: np.ndarray,
 ) -> None:
-    views, targets, _ = slots.shape
+    views, targets, size = slots.shape
     scales, width = bias.shape
-    mixed = np.empty(width, np.float32)
     for s in range(scales):
-        leak = slope[s]
-        for t in range(targets):
-            node = slots[0, t, 0]
-            for k in range(width):
-                value = projected[node, s, k] + bias[s, k]
-                own[s, t, k] = value if value > 0 else leak * value
-            for v in range(views):
-                filled = _filled(slots, v, t)
-                rows = filled if pooled[s] else 1
-                share = np.float32(1 / rows)
-                for k in range(width):
-                    summary[s, v, t, k] = 0
-                for p in range(rows):
-                    _mix(projected, bias, slots, weights, s, v, t, p, filled, mixed)
-                    for k in range(width):
-                        summary[s, v, t, k] += share * (mixed[k] if mixed[k] > 0 else leak * mixed[k])
+        for k in range(0, width, LANES):
+            leak, shift = fill(slope[s]), load(bias, (s, k))
+            for t in range(targets):
+                for q in range(size if t + AHEAD < targets else 0):
+                    for line in range(0, LANES, LINE):
+                        prefetch(projected, (slots[0, t + AHEAD, q], s, k + line))
+                value = load(projected, (slots[0, t, 0], s, k)) + shift
+                store(own, (s, t, k), if_positive(value, value, leak * value))
+                for v in range(views):
+                    filled, total = _filled(slots, v, t), fill(0)
+                    rows = filled if pooled[s] else 1
+                    for p in range(rows):
+                        value = shift + _mix(projected, slots, weights, s, v, t, p, k, filled)
+                        total += if_positive(value, value, leak * value)
+                    store(summary, (s, v, t, k), fill(1 / rows) * total)
 
 
 @kernel
@@ -105,36 +102,33 @@ def embed_gradient(
 ) -> None:
     views, targets, _ = slots.shape
     scales, width = bias.shape
-    mixed = np.empty(width, np.float32)
     for s in range(scales):
-        leak = slope[s]
-        for t in range(targets):
-            node = slots[0, t, 0]
-            for k in range(width):
-                value, upstream = projected[node, s, k] + bias[s, k], d_own[s, t, k]
-                d_slopes[s, k] += upstream * min(value, np.float32(0))
-                upstream = upstream if value > 0 else leak * upstream
-                d_projected[node, s, k] += upstream
-                d_bias[s, k] += upstream
-            for v in range(views):
-                filled = _filled(slots, v, t)
-                rows = filled if pooled[s] else 1
-                share = np.float32(1 / rows)
-                for p in range(rows):
-                    _mix(projected, bias, slots, weights, s, v, t, p, filled, mixed)
-                    for k in range(width):
-                        value, upstream = mixed[k], share * d_summary[s, v, t, k]
-                        d_slopes[s, k] += upstream * min(value, np.float32(0))
-                        mixed[k] = upstream if value > 0 else leak * upstream
-                        d_bias[s, k] += mixed[k]
-                    for q in range(1, filled):
-                        other, weight = slots[v, t, q], weights[v, t, p, q]
-                        if weight != 0:
-                            for k in range(width):
-                                d_projected[other, s, k] += weight * mixed[k]
+        for k in range(0, width, LANES):
+            leak, shift, d_shift, d_leak = fill(slope[s]), load(bias, (s, k)), fill(0), fill(0)
+            for t in range(targets):
+                place = slots[0, t, 0], s, k
+                value, upstream = load(projected, place) + shift, load(d_own, (s, t, k))
+                d_leak += if_positive(value, fill(0), upstream * value)
+                d_value = if_positive(value, upstream, leak * upstream)
+                d_shift += d_value
+                store(d_projected, place, load(d_projected, place) + d_value)
+                for v in range(views):
+                    filled = _filled(slots, v, t)
+                    rows = filled if pooled[s] else 1
+                    upstream = fill(1 / rows) * load(d_summary, (s, v, t, k))
+                    for p in range(rows):
+                        value = shift + _mix(projected, slots, weights, s, v, t, p, k, filled)
+                        d_leak += if_positive(value, fill(0), upstream * value)
+                        d_value = if_positive(value, upstream, leak * upstream)
+                        d_shift += d_value
+                        for q in range(1, filled):
+                            place = slots[v, t, q], s, k
+                            store(d_projected, place, load(d_projected, place) + fill(weights[v, t, p, q]) * d_value)
+            store(d_bias, (s, k), d_shift)
+            store(d_slopes, (s, k), d_leak)
 
 
-@kernel
+@inlined
 def _filled(slots: np.ndarray, v: int, t: int) -> int:
     count = 0
     for slot in range(slots.shape[2]):
@@ -142,27 +136,15 @@ def _filled(slots: np.ndarray, v: int, t: int) -> int:
     return count
 
 
-@kernel
+@inlined
 def _mix(
-    projected: np.ndarray,
-    bias: np.ndarray,
-    slots: np.ndarray,
-    weights: np.ndarray,
-    s: int,
-    v: int,
-    t: int,
-    p: int,
-    filled: int,
-    mixed: np.ndarray,
-) -> None:
-    """Row p of a subgraph's Â X W + b. Slot 0, the target, is left out: that is its mask."""
-    for k in range(len(mixed)):
-        mixed[k] = bias[s, k]
+    projected: np.ndarray, slots: np.ndarray, weights: np.ndarray, s: int, v: int, t: int, p: int, k: int, filled: int
+) -> Any:
+    """Row p of a subgraph's Â X W. Slot 0, the target, is left out: that is its mask."""
+    total = fill(0)
     for q in range(1, filled):
-        other, weight = slots[v, t, q], weights[v, t, p, q]
-        if weight != 0:
-            for k in range(len(mixed)):
-                mixed[k] += weight * projected[other, s, k]
+        total += fill(weights[v, t, p, q]) * load(projected, (slots[v, t, q], s, k))
+    return total
 
 
 @kernel
@@ -196,3 +178,12 @@ def pair_gradient(
                     for k in range(width):
                         d_query[s, t, k] += upstream * summary[s, v, t - shift, k]
                         d_summary[s, v, t - shift, k] += upstream * query[s, t, k]
+
+
+@kernel
+def add_moments(sums: np.ndarray, nodes: np.ndarray, parts: np.ndarray) -> None:
+    for place, node in enumerate(nodes):
+        for part in range(len(parts)):
+            value = np.float64(parts[part, place])
+            sums[node, 0, part] += value
+            sums[node, 1, part] += value * value

@@ -24,6 +24,8 @@ class Embeddings(NamedTuple):
 class ContrastNetwork(nn.Module):
     """Per scale: one GCN layer with a PReLU, and a bilinear discriminator. The scales share one matrix product."""
 
+    has_small_steps = True  # too small for torch's threads
+
     def __init__(
         self, x: Features, scales: Sequence[Scale], width: int, rng: np.random.Generator, *, bias: bool = False
     ) -> None:

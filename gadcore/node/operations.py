@@ -10,6 +10,7 @@ from torch.nn import functional
 from gadcore.data.graph import Features
 from gadcore.learning import has_kernels
 from gadcore.node import kernels
+from gadcore.node.lanes import LANES
 from gadcore.node.sampler import EMPTY
 
 
@@ -18,7 +19,7 @@ def project(x: Features, rows: np.ndarray, weight: Tensor) -> Tensor:
     if isinstance(x, np.ndarray):
         return torch.as_tensor(x[rows], device=weight.device) @ weight
     if has_kernels(weight):
-        return _Project.apply(weight, (x.indptr, x.indices, x.data, rows))
+        return _narrowed(_Project.apply(_widened(weight), (x.indptr, x.indices, x.data, rows)), weight.shape[1])
     part = x[rows]
     columns, starts, values = (
         torch.as_tensor(array, device=weight.device) for array in (part.indices, part.indptr[:-1], part.data)
@@ -35,7 +36,8 @@ def embed(
     the mean of the subgraph's rows where `pooled`, and else the target's row.
     """
     if has_kernels(projected):
-        return _Embed.apply(projected, bias, slope, (slots, weights, pooled))
+        own, summary = _Embed.apply(_widened(projected), _widened(bias), slope, (slots, weights, pooled))
+        return _narrowed(own, bias.shape[1]), _narrowed(summary, bias.shape[1])
     filled, pools = (torch.as_tensor(array, device=projected.device) for array in (slots != EMPTY, pooled))
     own = projected[torch.as_tensor(slots[0, :, 0], device=projected.device)] + bias
     own, hidden = torch.where(own > 0, own, slope[:, None] * own), hidden_rows(projected, bias, slope, slots, weights)
@@ -66,8 +68,17 @@ def pair(query: Tensor, summary: Tensor, negatives: int) -> Tensor:
     return torch.stack([(query[:, None] * summary.roll(shift, dims=2)).sum(-1) for shift in shifts.tolist()], dim=2)
 
 
+def _widened(values: Tensor) -> Tensor:
+    """With zeros up to a width that the kernels take."""
+    return functional.pad(values, (0, missing)) if (missing := -values.shape[-1] % LANES) else values
+
+
+def _narrowed(values: Tensor, width: int) -> Tensor:
+    return values if values.shape[-1] == width else values[..., :width].contiguous()
+
+
 def _arrays(*tensors: Tensor) -> list[np.ndarray]:
-    return [tensor.detach().contiguous().numpy() for tensor in tensors]
+    return [tensor.contiguous().numpy(force=True) for tensor in tensors]
 
 
 class _Project(torch.autograd.Function):

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from gadcore.compiled import kernel
+from gadcore.compiled import inlined, kernel
+from gadcore.node.lanes import AHEAD, prefetch
 
 EMPTY = -1  # a slot that the walk could not fill
 STEPS_PER_SLOT, NEAR_STEPS_PER_SLOT = 12, 3
@@ -61,6 +62,7 @@ def _walk(
     size = nodes.shape[1]
     restart_below = np.uint64(restart * 2**32)
     for row, target in enumerate(targets):
+        _prefetch_neighbours(indptr, indices, targets, row, AHEAD)
         nodes[row, 0] = target
         if indptr[target] == indptr[target + 1]:
             continue
@@ -80,7 +82,7 @@ def _walk(
             here = target if step < near_steps or bits >> np.uint64(32) < restart_below else here
 
 
-@kernel
+@inlined
 def _scramble(state: np.uint64) -> np.uint64:
     """The SplitMix64 generator's output for a state."""
     state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -92,9 +94,10 @@ def _scramble(state: np.uint64) -> np.uint64:
 def _normalise_induced(indptr: np.ndarray, indices: np.ndarray, nodes: np.ndarray, weights: np.ndarray) -> None:
     """D̃^(-1/2) (A + I) D̃^(-1/2) of the subgraph that each row of `nodes` induces (eq. 1)."""
     size = nodes.shape[1]
-    degree = np.empty(size, np.float32)
+    degree, slots = np.empty(size, np.float32), nodes.ravel()
     for row in range(len(nodes)):
         for p in range(size):
+            _prefetch_neighbours(indptr, indices, slots, row * size + p, AHEAD * size)
             degree[p] = 1
             if nodes[row, p] == EMPTY:
                 continue
@@ -125,7 +128,7 @@ def _take_blocks(
                 weights[row, p, q] = values[cell] * (indices[cell] == second)
 
 
-@kernel
+@inlined
 def _search(indptr: np.ndarray, indices: np.ndarray, row: int, column: int) -> int:
     """Where a CSR row, which must not be empty, holds `column` if it does. A bisection, so that hubs stay cheap."""
     low, count = indptr[row], indptr[row + 1] - indptr[row]
@@ -134,3 +137,10 @@ def _search(indptr: np.ndarray, indices: np.ndarray, row: int, column: int) -> i
         low += half * (indices[low + half] <= column)
         count -= half
     return low
+
+
+@inlined
+def _prefetch_neighbours(indptr: np.ndarray, indices: np.ndarray, nodes: np.ndarray, place: int, ahead: int) -> None:
+    if place + 2 * ahead < len(nodes):
+        prefetch(indptr, (nodes[place + 2 * ahead],))
+        prefetch(indices, (indptr[nodes[place + ahead]],))

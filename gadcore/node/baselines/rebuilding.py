@@ -27,6 +27,8 @@ class RebuildingSettings(FamilySettings):
 class RebuildingNetwork(ContrastNetwork):
     """The contrast reads scaled features, and the rebuilding reads and predicts unscaled ones, through one encoder."""
 
+    has_small_steps = False
+
     def __init__(self, engine: Engine, graph: Graph, code_width: int) -> None:
         super().__init__(engine.x, ["subgraph"], engine.settings.width, engine.rng, bias=True)
         x = features_of(graph)

@@ -1,0 +1,39 @@
+"""Work spread over threads, with the same results however many there are."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Item, Outcome = TypeVar("Item"), TypeVar("Outcome")
+
+
+def map_ahead(function: Callable[[Item], Outcome], items: Iterable[Item], helpers: int) -> Iterator[Outcome]:
+    """`map`, in order, while helper threads work a few items ahead. `items` is read in the caller's thread."""
+    if helpers < 1:
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(helpers) as pool:
+        started: deque[Future[Outcome]] = deque()
+        for item in items:
+            started.append(pool.submit(function, item))
+            if len(started) > helpers:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
+
+
+@cache
+def _openmp() -> Any:
+    return ThreadpoolController().select(user_api="openmp")
+
+
+def undivided_operations() -> Any:
+    """A context in which this thread's torch operations stay on it: to share a small one out costs time."""
+    import torch
+
+    torch.get_num_threads()  # torch sets a new thread up on first use, which would undo the limit
+    return _openmp().limit(limits=1)
