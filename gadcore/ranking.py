@@ -32,3 +32,9 @@ def z_scores(values: np.ndarray) -> np.ndarray:
 def min_max(values: np.ndarray) -> np.ndarray:
     """Rescaled to run from 0 to 1."""
     return (values - values.min()) / (np.ptp(values) or 1)
+
+
+def tail_shares(values: np.ndarray) -> np.ndarray:
+    """The share of the values above each one, with half of its ties: strictly between 0 and 1."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return 1 - ((np.cumsum(counts) - counts / 2) / len(values))[places]

@@ -25,6 +25,9 @@ DETECTORS = {
     "cvgad": Entry(
         "CVGAD", "node.cvgad:CVGAD", "Contrasts nodes with their surroundings and removes interfering edges."
     ),
+    "node-ensemble": Entry(
+        "Node ensemble", "node.ensemble.detector:NodeEnsemble", "Four named signals, with no training or settings."
+    ),
     "cola": Entry("CoLA", "node.baselines.cola:CoLA", "Contrasts a node with a small subgraph around it."),
     "anemone": Entry("ANEMONE", "node.baselines.anemone:ANEMONE", "CoLA at two scales."),
     "sl-gad": Entry("SL-GAD", "node.baselines.sl_gad:SLGAD", "CoLA that also predicts a node's features."),
@@ -39,6 +42,9 @@ DETECTORS = {
     "gladc-knn": Entry(
         "GLADC-kNN", "graph.gladc:GLADCNearest", "GLADC's network; the nearest normal graph's distance."
     ),
+    "graph-ensemble": Entry(
+        "Graph ensemble", "graph.ensemble:GraphEnsemble", "Counts substructures, and finds the nearest normal graph."
+    ),
     "glocalkd": Entry("GLocalKD", "graph.baselines.glocalkd:GLocalKD", "A student network imitates a random teacher."),
     "fgsd-if": Entry("FGSD-IF", "graph.baselines.fgsd:FGSDIsolationForest", "Spectral distances; an isolation forest."),
     "fgsd-lof": Entry("FGSD-LOF", "graph.baselines.fgsd:FGSDLocalOutlierFactor", "Spectral distances; local density."),
@@ -47,7 +53,7 @@ DETECTORS = {
 }
 
 # For a user who names none: the ones that measure best in docs/results.md.
-DEFAULT_DETECTORS: dict[Task, str] = {"node": "cvgad", "graph": "gladc-knn"}
+DEFAULT_DETECTORS: dict[Task, str] = {"node": "node-ensemble", "graph": "graph-ensemble"}
 
 
 def detector_names(task: Task) -> list[str]:

@@ -45,6 +45,9 @@ def detect(
     settings: Annotated[list[str] | None, Option("--set", help="A setting, as NAME=VALUE. Repeatable.")] = None,
     inject: Inject = None,
     plant: Annotated[list[str] | None, Option(help="A setting of the injection, as NAME=VALUE.")] = None,
+    edit: Annotated[
+        list[str] | None, Option(help="link:A:B, cut:A:B or copy:A:B, by node numbers. Repeatable.")
+    ] = None,
     split: Annotated[str, Option(help="For a collection: 5-fold, cross-fit (no labels) or given.")] = "5-fold",
     share: Annotated[list[str] | None, Option(help="train_share, train_anomalies or test_anomalies=VALUE.")] = None,
 ) -> None:
@@ -61,6 +64,7 @@ def detect(
         data = data.replace(
             injection=Injection(**{"protocol": inject or "standard", "seed": seed} | parse_settings(plant))
         )
+    data = data.replace(edits=[own.split(":") for own in edit or ()])
     protocol = Protocol(**{"split": split} | parse_settings(share))
     spec = RunSpec(data=data, preset=preset, settings=parse_settings(settings), protocol=protocol, seed=seed)
     check_outputs([out, save, removed, purified], [*data.paths, *filter(None, [trained])])

@@ -48,6 +48,11 @@ class Collection:
         return np.cumsum(self.sizes) - self.sizes
 
     @cached_property
+    def graph_of(self) -> np.ndarray:
+        """(nodes,): each node's graph."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    @cached_property
     def whole(self) -> Graph:
         """All the graphs, as the pieces of one."""
         return Graph(self.adjacency, self.x)

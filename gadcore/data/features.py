@@ -39,8 +39,14 @@ def scale_features(x: Features) -> Features:
     wide = x.astype(np.float64)
     if are_words(x):
         return scale_rows(wide, reciprocal(wide.sum(axis=1)))
-    spread = np.sqrt(np.maximum(wide.power(2).mean(axis=0) - wide.mean(axis=0) ** 2, 0))
-    return sparse.csr_array(wide @ sparse.diags_array(reciprocal(spread)), dtype=np.float32)
+    return sparse.csr_array(wide @ sparse.diags_array(reciprocal(column_spreads(x))), dtype=np.float32)
+
+
+def column_spreads(x: Features) -> np.ndarray:
+    if isinstance(x, np.ndarray):
+        return x.std(axis=0, dtype=np.float64)
+    wide = x.astype(np.float64)
+    return np.sqrt(np.maximum(wide.power(2).mean(axis=0) - wide.mean(axis=0) ** 2, 0))
 
 
 def are_words(x: Features) -> bool:
@@ -64,20 +70,28 @@ def reciprocal(values: np.ndarray) -> np.ndarray:
 
 
 def scale_rows(x: Features, factors: np.ndarray) -> Features:
-    return (sparse.diags_array(factors) @ x).astype(np.float32)
+    if isinstance(x, np.ndarray):
+        return np.multiply(x, factors[:, None], dtype=np.float32)
+    values = (x.data * np.repeat(factors, np.diff(x.indptr))).astype(np.float32)
+    return sparse.csr_array((values, x.indices, x.indptr), shape=x.shape)
 
 
 def row_norms(x: Features) -> np.ndarray:
-    wide = x.astype(np.float64)
-    return np.sqrt((wide * wide).sum(axis=1))
+    return np.sqrt(_dots(x, x))
 
 
 def row_dots(x: Features, pairs: np.ndarray) -> np.ndarray:
     """x[a] · x[b] for each of the (2, k) pairs, a slice at a time to bound the memory."""
     step = max(1, _CELLS_AT_ONCE * x.shape[0] // max(x.size, 1))
-    wide = x.astype(np.float64)
     slices = np.split(pairs, range(step, pairs.shape[1], step), axis=1)
-    return np.concatenate([(wide[first] * wide[second]).sum(axis=1) for first, second in slices])
+    return np.concatenate([_dots(x[first], x[second]) for first, second in slices])
+
+
+def _dots(first: Features, second: Features) -> np.ndarray:
+    """In double precision, where the square of any float32 fits."""
+    if isinstance(first, np.ndarray):
+        return np.einsum("ij,ij->i", first, second, dtype=np.float64)
+    return (first.astype(np.float64) * second).sum(axis=1)
 
 
 def cosine_similarity(x: Features, pairs: np.ndarray) -> np.ndarray:

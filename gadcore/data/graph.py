@@ -58,6 +58,18 @@ class Graph:
         once = source < self.adjacency.indices
         return np.stack([source[once], self.adjacency.indices[once]])
 
+    def neighbours(self, node: int) -> np.ndarray:
+        return self.adjacency.indices[self.adjacency.indptr[node] : self.adjacency.indptr[node + 1]]
+
+    def sum_over_edges(self, values: np.ndarray) -> np.ndarray:
+        """(n,) from (m,)."""
+        return np.bincount(self.edges.ravel(), np.tile(values, 2), self.num_nodes)
+
+    def neutral_for_isolated(self, scores: np.ndarray) -> np.ndarray:
+        """A node with no neighbours gives no evidence on its fit with them, so it takes the others' median."""
+        linked = self.degree > 0
+        return np.where(linked, scores, np.median(scores[..., linked], axis=-1, keepdims=True))
+
     @cached_property
     def interfering(self) -> np.ndarray | None:
         """(m,): whether each edge was injected or touches a node whose features were replaced.

@@ -96,8 +96,7 @@ def read_stored_data(content: bytes) -> Graph | Collection:
         nodes = data.num_nodes if isinstance(data, Graph) else data.sizes.sum()
         is_sound = data.adjacency.shape == (nodes, nodes) and (data.x is None or data.x.shape[0] == nodes)
         if isinstance(data, Collection):
-            graph_of = np.repeat(np.arange(len(data)), data.sizes)
-            is_sound &= data.sizes.min() > 0 and np.array_equal(*graph_of[data.whole.edges])
+            is_sound &= data.sizes.min() > 0 and np.array_equal(*data.graph_of[data.whole.edges])
         if not is_sound or (data.adjacency != data.adjacency.T).nnz:
             raise GadcoreError(DAMAGED)
         return data

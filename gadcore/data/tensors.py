@@ -32,6 +32,15 @@ def unlabelled_graph(data: Any) -> Graph:
     return build_graph(*_edges_size_features(data))
 
 
+def names_in(data: Any) -> dict[str, Any]:
+    """The names of the nodes and of the features, where there is one for each."""
+    if isinstance(data, Graph):
+        return {key: getattr(data, key) for key in ("node_ids", "node_names", "feature_names")}
+    _, size, x = _edges_size_features(data)
+    counts = {"node_ids": size, "node_names": size, "feature_names": np.shape(x)[-1] if np.ndim(x) == 2 else 1}
+    return {key: list(map(str, data[key])) for key in counts if key in data and len(data[key]) == counts[key]}
+
+
 def _edges_size_features(data: Any) -> tuple[np.ndarray, int, Any]:
     if not hasattr(data, "edge_index") or (data.edge_index is None and data.x is None and "num_nodes" not in data):
         raise GadcoreError(f"Expected a graph, a PyG Data with an edge_index, but got a {type(data).__name__}.")
@@ -94,10 +103,9 @@ def labelled_graph(data: Any) -> Graph:
     known: dict[str, Any] = {
         key: per_node(as_array(data[key]), size, key) for key in ("anomaly_kind", "node_class") if key in data
     }
-    known |= {key: [str(name) for name in data[key]] for key in ("class_names", "feature_names") if key in data}
-    known |= {
-        key: list(map(str, data[key])) for key in ("node_ids", "node_names") if key in data and len(data[key]) == size
-    }
+    known |= names_in(data)
+    if "class_names" in data:
+        known["class_names"] = list(map(str, data.class_names))
     if "injected_edge_index" in data:
         known["injected_edges"] = checked_edges(as_array(data.injected_edge_index), size)
     if "notes" in data:

@@ -18,7 +18,7 @@ STEP_SECONDS, ROUND_IN_EPOCHS, SET_UP_SECONDS = 6e-4, 0.25, 0.1
 def rough_seconds(spec: RunSpec, data: Graph | Collection) -> float:
     settings = spec.build_detector().settings.model_dump()
     if isinstance(data, Graph):
-        return SET_UP_SECONDS + _on_graph(spec.detector, settings, data)
+        return SET_UP_SECONDS + 1e-6 * data.num_edges + _on_graph(spec.detector, settings, data)
     passes = 1 if spec.protocol.split_for(data) == "given" else FOLDS - 1
     normal_nodes = data.sizes.sum() if data.y is None else data.sizes[data.y == 0].sum()
     products = settings.get("hidden_width", 0) * settings.get("width", 0)

@@ -1,28 +1,14 @@
-"""The experiments of the two papers."""
+"""The experiments of the two papers, and the ensembles' ablations."""
 
 from collections.abc import Sequence
 
 from gadcore.evaluation.protocols import Protocol
 from gadcore.evaluation.study import Arm, Study, comparison
-from gadcore.registry import DETECTORS
+from gadcore.registry import DETECTORS, detector_names
 
 FIVE = [f"{name}-injected" for name in ("cora", "citeseer", "citation", "acm", "pubmed")]
 TEN = ["bzr", "cox2", "dhfr", "enzymes", "aids", "imdb-binary", "nci1", "tox21-mmp", "tox21-hse", "tox21-p53"]
 SIX = ["bzr", "cox2", "imdb-binary", "nci1", "tox21-mmp", "tox21-hse"]
-NODE_METHODS = [
-    "cvgad",
-    "cola",
-    "anemone",
-    "sl-gad",
-    "sub-cr",
-    "gradate",
-    "nlgad",
-    "hcm",
-    "prem",
-    "dominant",
-    "shortcut",
-]
-GRAPH_METHODS = ["gladc", "gladc-knn", "glocalkd", "fgsd-if", "fgsd-lof", "fgsd-ocsvm", "graph-size"]
 CVGAD_VARIANTS = {
     "sim": "remove by similarity",
     "ore": "remove all at once",
@@ -53,8 +39,16 @@ def _sweep(title: str, question: str, axis: str, name: str, values: Sequence[flo
     return Study(title, "graph", arms, SIX, "lines", question, axis)
 
 
+def _signals(detector: str, signals: Sequence[str], sources: Sequence[str]) -> Study:
+    entry = DETECTORS[detector]
+    arms = [Arm(entry.title, detector), *(Arm(f"no-{name}", detector, {"variant": f"no-{name}"}) for name in signals)]
+    return Study(f"{entry.title}, without each signal", entry.task, arms, sources, question="Which signal is missed?")
+
+
 STUDIES = {
-    "cvgad-table": Study("CVGAD against its baselines (table 1)", "node", comparison(NODE_METHODS).arms, FIVE),
+    "cvgad-table": Study(
+        "CVGAD against its baselines (table 1)", "node", comparison(detector_names("node")).arms, FIVE
+    ),
     "cvgad-ablations": Study(
         "CVGAD's ablations (table 2)",
         "node",
@@ -85,7 +79,7 @@ STUDIES = {
     "gladc-table": Study(
         "GLADC against its baselines (table 2)",
         "graph",
-        [*comparison(GRAPH_METHODS).arms, Arm("GLADC, untrained", "gladc", measure="untrained")],
+        [*comparison(detector_names("graph")).arms, Arm("GLADC, untrained", "gladc", measure="untrained")],
         TEN,
     ),
     "gladc-ablations": Study(
@@ -121,4 +115,6 @@ STUDIES = {
         "test_anomalies",
         (0.1, 0.25, 0.5, 1.0),
     ),
+    "node-signals": _signals("node-ensemble", ("misfit", "size", "ties", "clique"), FIVE[:3]),
+    "graph-signals": _signals("graph-ensemble", ("shape", "parts", "attributes"), TEN),
 }

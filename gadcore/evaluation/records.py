@@ -5,7 +5,7 @@ from pydantic import BaseModel
 
 from gadcore.data.graph import digest
 from gadcore.evaluation.metrics import average_precision, curve, roc_auc, why_no_auc
-from gadcore.evaluation.removal import interference_by_bin, removal_precision, similarities
+from gadcore.evaluation.removal import SIMILARITIES, interference_by_bin, removal_precision, rival_rankings
 from gadcore.evaluation.result import GraphResult, NodeResult
 
 # Closer together on the left, where a good curve is steep.
@@ -34,9 +34,9 @@ def record_of(result: NodeResult | GraphResult, seconds: float) -> Record:
     if isinstance(result, NodeResult):
         y, tests, yardsticks = result.graph.y, [np.arange(len(result.scores))], {"shortcut": result.shortcut}
         if result.trace and result.graph.interfering is not None:
-            interfering, rivals = result.graph.interfering, similarities(result.graph)
+            interfering, rivals = result.graph.interfering, rival_rankings(result.graph)
             removal = removal_precision(interfering, result.trace, rivals)
-            interference = {name: interference_by_bin(values, interfering).tolist() for name, values in rivals.items()}
+            interference = {name: interference_by_bin(rivals[name], interfering).tolist() for name in SIMILARITIES}
     else:
         y, tests, yardsticks = result.collection.y, [fold.test for fold in result.folds], result.yardsticks
         truth = result.collection.class_note

@@ -6,6 +6,7 @@ import numpy as np
 
 from gadcore.data.graph import Graph
 from gadcore.node.purification import Iteration, Similarity, edge_similarity, top_edges
+from gadcore.registry import detector
 
 SIMILARITIES: dict[str, Similarity] = {"raw similarity": "sim", "GCN similarity": "gcn"}
 
@@ -14,10 +15,15 @@ def similarities(graph: Graph) -> dict[str, np.ndarray]:
     return {name: edge_similarity(graph, kind) for name, kind in SIMILARITIES.items()}
 
 
+def rival_rankings(graph: Graph) -> dict[str, np.ndarray]:
+    """Other ways to rank the edges, each with the lowest first to go."""
+    return similarities(graph) | {"ensemble": -detector("node-ensemble").fit(graph).edge_scores_}
+
+
 def removal_precision(
     interfering: np.ndarray, trace: Sequence[Iteration], rivals: dict[str, np.ndarray]
 ) -> dict[str, list[float]]:
-    """Per iteration: the run's precision, that of removing as many of each rival's least similar edges, and chance."""
+    """Per iteration: the run's precision, that of removing as many of each rival's lowest edges, and chance."""
     steps = [iteration.removed_ids for iteration in trace if len(iteration.removed_ids)]
     ends = np.cumsum([len(ids) for ids in steps])
     removed = {"this run": steps}

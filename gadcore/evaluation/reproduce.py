@@ -38,6 +38,7 @@ def as_command(spec: RunSpec) -> str:
         planted = data.injection.model_dump(exclude_defaults=True, exclude={"protocol", "seed"})
         planted |= {"seed": data.injection.seed} if data.injection.seed != spec.seed else {}
         options += [("--inject", data.injection.protocol), *_pairs("--plant", planted)]
+    options += [("--edit", ":".join(map(str, edit))) for edit in data.edits]
     options += [
         ("--model", spec.detector),
         ("--preset", spec.preset),

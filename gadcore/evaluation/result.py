@@ -1,6 +1,6 @@
 """What a run gives back. It holds arrays and plain values only, so pages can draw it without torch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -10,12 +10,14 @@ import pandas as pd
 
 from gadcore.data.cleaning import listed
 from gadcore.data.collection import Collection
+from gadcore.data.editing import Edit, apply_edits
 from gadcore.data.graph import Graph
 from gadcore.errors import GadcoreError
 from gadcore.evaluation.metrics import average_precision, roc_auc, why_no_auc
 from gadcore.evaluation.protocols import SPLIT_NAMES, Fold
 from gadcore.evaluation.spec import RunSpec
 from gadcore.evaluation.tables import score_table
+from gadcore.node.explanation import Explanation, node_number
 from gadcore.node.purification import Iteration
 
 
@@ -50,6 +52,23 @@ class NodeResult:
 
     def table(self) -> pd.DataFrame:
         return score_table(self.graph.ids, self.scores, self.settings["contamination"])
+
+    @cached_property
+    def probe(self) -> Any:
+        """CVGAD's trained network, or None for another detector."""
+        return self.spec.build_detector().probe(self.graph, self.state)
+
+    def explain(self, node: int | str) -> Explanation:
+        known = self.scores, self.parts, self.settings, self.trace
+        return Explanation(self.graph, node_number(self.graph, node), *known, self.probe)
+
+    def contrast_after(self, edits: Sequence[Edit], nodes: np.ndarray) -> np.ndarray:
+        """What CVGAD's trained network makes of these nodes in the edited graph, with no retraining."""
+        if self.probe is None:
+            raise GadcoreError("Only CVGAD scores an edited graph without training again.")
+        probe = self.spec.build_detector().probe(apply_edits(self.graph, edits), self.state) if edits else self.probe
+        neutral = np.median(self.parts["contrast"])  # as a fit gives to a node with no neighbours
+        return np.where(probe.graph.degree[nodes] > 0, probe.matches(nodes).contrast, neutral)
 
     def report(self) -> list[str]:
         """A few lines on how it went."""

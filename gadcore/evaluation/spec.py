@@ -7,6 +7,7 @@ from pydantic import Field
 
 from gadcore.data.catalogue import CATALOGUE, Dataset
 from gadcore.data.collection import Collection
+from gadcore.data.editing import Edit, apply_edits
 from gadcore.data.graph import Graph
 from gadcore.data.injection import Injection, inject
 from gadcore.data.readers.files import companions
@@ -27,6 +28,7 @@ class DataSpec(Settings):
     size: int | None = None  # of a generated demo
     anomalous_class: int | None = None  # of a collection; by default the rarest
     injection: Injection | None = None
+    edits: tuple[Edit, ...] = ()  # made after the injection
 
     @property
     def dataset(self) -> Dataset | None:
@@ -43,9 +45,10 @@ class DataSpec(Settings):
 
     @property
     def _anomalies(self) -> str:
+        edited = ", edited" if self.edits else ""
         if self.injection:
-            return f", {'leak-free' if self.injection.protocol == 'leak-free' else 'with'} injection"
-        return "" if self.anomalous_class is None else f", class {self.anomalous_class}"
+            return f", {'leak-free' if self.injection.protocol == 'leak-free' else 'with'} injection{edited}"
+        return edited if self.anomalous_class is None else f", class {self.anomalous_class}"
 
     @property
     def paths(self) -> list[Path]:
@@ -61,7 +64,7 @@ class DataSpec(Settings):
 
     def as_read(self) -> Self:
         """The source alone, before any choice of anomalies."""
-        return self.replace(anomalous_class=None, injection=None)
+        return self.replace(anomalous_class=None, injection=None, edits=())
 
     def load(self, progress: OnProgress | None = None) -> Graph | Collection:
         data = read_source(
@@ -72,7 +75,8 @@ class DataSpec(Settings):
             anomalous_class=self.anomalous_class,
             progress=progress,
         )
-        return inject(data, self.injection) if self.injection else data
+        data = inject(data, self.injection) if self.injection else data
+        return apply_edits(data, self.edits) if self.edits else data
 
 
 class RunSpec(Settings):
@@ -99,7 +103,7 @@ class RunSpec(Settings):
     def published_auc(self, data: Graph | Collection) -> float | None:
         """The paper's figure, if it was measured on this dataset with this kind of anomaly."""
         dataset, injection = self.data.dataset, self.data.injection
-        if dataset is None or (injection and injection.replace(seed=0) != Injection()):
+        if dataset is None or self.data.edits or (injection and injection.replace(seed=0) != Injection()):
             return None
         if isinstance(data, Collection):
             is_as_published = self.protocol.split_for(data) == Protocol().split_for(data)

@@ -32,7 +32,7 @@ def learn_features(collection: Collection, choice: Choice) -> State:
     sources = special.get(choice, [choice])
     state = {"sources": np.array([SOURCES.index(source) for source in sources])}
     for source in sources:
-        values = _values(collection, source)
+        values = node_values(collection, source)
         if source == "labels":
             state["labels"] = np.sort(collection.label_order[:MOST_LABELS])
         else:
@@ -46,7 +46,7 @@ def encode_features(collection: Collection, state: State) -> np.ndarray:
     """(nodes, d). Labels are one-hot, with one more column for any label that training did not meet."""
     blocks = []
     for source in (SOURCES[number] for number in state["sources"]):
-        values, learned = _values(collection, source), state[source]
+        values, learned = node_values(collection, source), state[source]
         if source == "labels":
             column = np.where(np.isin(values, learned), np.searchsorted(learned, values), len(learned))
             blocks.append(np.eye(len(learned) + 1, dtype=np.float32)[column])
@@ -57,7 +57,7 @@ def encode_features(collection: Collection, state: State) -> np.ndarray:
     return np.hstack(blocks, dtype=np.float32)
 
 
-def _values(collection: Collection, source: str) -> np.ndarray:
+def node_values(collection: Collection, source: str) -> np.ndarray:
     if source == "degree":
         return structural_features(collection.whole)
     if source == "raw degree":

@@ -10,13 +10,22 @@ from torch import Tensor
 from gadcore.data.graph import Graph, adjacency_from
 from gadcore.learning import weights_of
 from gadcore.node.detector import NodeDetector
-from gadcore.node.engine import QUICK, ContrastSettings, Engine, Rounds, neutral_for_isolated
+from gadcore.node.engine import QUICK, ContrastSettings, Engine, Rounds
 from gadcore.node.network import ContrastNetwork, contrast_loss, contrast_score
-from gadcore.node.purification import Iteration, combine_scores, edge_similarity, edges_per_iteration, top_edges
+from gadcore.node.probe import Probe
+from gadcore.node.purification import (
+    Iteration,
+    combine_scores,
+    edge_similarity,
+    edges_per_iteration,
+    mix_scales,
+    top_edges,
+)
 from gadcore.node.sampler import Subgraphs, View
 from gadcore.progress import Tracker
+from gadcore.registry import detector
 
-Variant = Literal["full", "sim", "gcn", "ore", "bano", "bcla", "ocla", "con"]
+Variant = Literal["full", "sim", "gcn", "ensemble", "ore", "bano", "bcla", "ocla", "con"]
 
 BOTH_VIEWS = ("original", "clean")
 ABLATED_VIEWS = {"bano": ("original", "original"), "bcla": ("clean", "clean"), "ocla": ("clean",)}
@@ -48,7 +57,8 @@ class CVGADSettings(ContrastSettings):
         "full",
         title="Variant",
         description="The paper's ablations. sim, gcn: rank edges by similarity. ore: remove all at once. "
-        "bano, bcla, ocla: walk the original twice, the clean graph twice, or it alone. con: γ = 1.",
+        "bano, bcla, ocla: walk the original twice, the clean graph twice, or it alone. con: γ = 1. "
+        "ensemble, which is not the paper's: rank edges by the node ensemble.",
     )
 
 
@@ -66,6 +76,9 @@ class CVGAD(NodeDetector):
     def removed_edges_(self) -> list[np.ndarray]:
         return [iteration.removed_edges for iteration in self.trace_]
 
+    def probe(self, graph: Graph, state: dict[str, np.ndarray]) -> Probe:
+        return Probe(graph, state, self.settings)
+
     def _score(self, graph: Graph, tracker: Tracker) -> np.ndarray:
         settings = self.settings
         engine = Engine(graph, settings, tracker)
@@ -78,12 +91,13 @@ class CVGAD(NodeDetector):
 
         # Progressive purification (section 3.4)
         self.trace_: list[Iteration] = []
-        kept = np.ones(graph.num_edges, bool)
+        kept, fixed_ranking = np.ones(graph.num_edges, bool), self._fixed_edge_scores(graph)
         for step in range(steps):
             tracker.stage = f"Iteration {step + 1} of {steps}"
             network = self._train(engine, graph, kept, settings.epochs)
             node_scores = self._contrast(engine, network, graph, settings.edge_rounds).mean[0]
-            edge_scores = np.where(kept, self._edge_scores(graph, node_scores), np.nan)
+            edge_scores = node_scores[graph.edges].sum(axis=0) if fixed_ranking is None else fixed_ranking  # eq. 12
+            edge_scores = np.where(kept, edge_scores, np.nan)
             removed = top_edges(edge_scores, count, engine.rng)
             kept[removed] = False
             losses = self.losses_[-settings.epochs :].copy()
@@ -95,7 +109,7 @@ class CVGAD(NodeDetector):
         network = self._train(engine, graph, kept, settings.refine_epochs)
         self.state_, tracker.stage = weights_of(network), "Scoring"
         rounds = self._contrast(engine, network, graph, settings.rounds)
-        contrast = neutral_for_isolated(rounds.mean[0] + rounds.spread[0], graph)  # eq. 14
+        contrast = graph.neutral_for_isolated(rounds.mean[0] + rounds.spread[0])  # eq. 14
         detection = np.bincount(graph.edges[:, ~kept].ravel(), minlength=graph.num_nodes)
         self.score_parts_ = {
             "contrast": contrast,
@@ -125,16 +139,17 @@ class CVGAD(NodeDetector):
 
     def _contrast(self, engine: Engine, network: ContrastNetwork, graph: Graph, rounds: int) -> Rounds:
         """Each node's multi-scale score and its two scales, on the original graph alone."""
-        beta, projected = self.settings.beta, network.project(engine.nodes).detach()
+        projected = network.project(engine.nodes).detach()
 
         def parts(subgraphs: Subgraphs) -> Tensor:
             subgraph, node = contrast_score(network.compare(network.embed(subgraphs, projected)))[:, 0]  # eq. 10
-            return torch.stack([beta * subgraph + (1 - beta) * node, subgraph, node])  # eq. 11
+            return torch.stack([mix_scales(subgraph, node, self.settings.beta), subgraph, node])
 
         mean, spread = engine.score([View(graph.adjacency, self.settings.restart)], rounds, parts)
-        return Rounds(neutral_for_isolated(mean, graph), spread)
+        return Rounds(graph.neutral_for_isolated(mean), spread)
 
-    def _edge_scores(self, graph: Graph, node_scores: np.ndarray) -> np.ndarray:
-        if self.settings.variant in ("sim", "gcn"):
-            return -edge_similarity(graph, self.settings.variant)
-        return node_scores[graph.edges].sum(axis=0)  # eq. 12
+    def _fixed_edge_scores(self, graph: Graph) -> np.ndarray | None:
+        """Those of the variants that do not rank edges by contrast."""
+        if self.settings.variant == "ensemble":
+            return detector("node-ensemble", seed=self.settings.seed).fit(graph).edge_scores_
+        return -edge_similarity(graph, self.settings.variant) if self.settings.variant in ("sim", "gcn") else None

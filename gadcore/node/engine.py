@@ -157,9 +157,3 @@ class Engine:
             Subgraphs(*(np.ascontiguousarray(array[:, start:end]) for array in drawn))
             for start, end in pairwise([0, *ends])
         ]
-
-
-def neutral_for_isolated(scores: np.ndarray, graph: Graph) -> np.ndarray:
-    """A node with no neighbours gives the contrast no evidence, so it takes the others' median."""
-    linked = graph.degree > 0
-    return np.where(linked, scores, np.median(scores[..., linked], axis=-1, keepdims=True))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -52,6 +52,11 @@ def edge_similarity(graph: Graph, kind: Similarity) -> np.ndarray:
     """The cosine similarity of each edge's ends: of their features (`sim`), or after one GCN aggregation (`gcn`)."""
     x = scale_features(features_of(graph))
     return cosine_similarity(x if kind == "sim" else gcn_matrix(graph.adjacency) @ x, graph.edges)
+
+
+def mix_scales(subgraph: Any, node: Any, beta: float) -> Any:
+    """Eq. 11."""
+    return beta * subgraph + (1 - beta) * node
 
 
 def combine_scores(contrast: np.ndarray, detection: np.ndarray, gamma: float) -> np.ndarray:

@@ -12,6 +12,7 @@ from gadcore.node.lanes import AHEAD, prefetch
 
 EMPTY = -1  # a slot that the walk could not fill
 STEPS_PER_SLOT, NEAR_STEPS_PER_SLOT = 12, 3
+NO_PATH = np.empty((0, 2), np.int32)
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,15 @@ class Subgraphs(NamedTuple):
     weights: np.ndarray  # (views, targets, size, size); each subgraph's normalised adjacency
 
 
-def sample(views: Sequence[View], targets: np.ndarray, size: int, rng: np.random.Generator) -> Subgraphs:
-    """One subgraph per view and target."""
+def empty_path(size: int) -> np.ndarray:
+    """Room for where each step of a walk starts and ends."""
+    return np.full((STEPS_PER_SLOT * size, 2), EMPTY, np.int32)
+
+
+def sample(
+    views: Sequence[View], targets: np.ndarray, size: int, rng: np.random.Generator, path: np.ndarray = NO_PATH
+) -> Subgraphs:
+    """One subgraph per view and target. `path`, of `empty_path`, takes down the first target's walk."""
     nodes = np.full((len(views), len(targets), size), EMPTY, np.int32)
     weights = np.zeros((*nodes.shape, size), np.float32)
     for number, view in enumerate(views):
@@ -40,7 +48,7 @@ def sample(views: Sequence[View], targets: np.ndarray, size: int, rng: np.random
             nodes[number] = nodes[number - 1]
         else:
             state, near_steps = np.uint64(rng.bit_generator.random_raw()), view.near_first * NEAR_STEPS_PER_SLOT * size
-            _walk(indptr, indices, targets, view.restart, near_steps, state, nodes[number])
+            _walk(indptr, indices, targets, view.restart, near_steps, state, nodes[number], path)
         if view.matrix is None:
             _normalise_induced(indptr, indices, nodes[number], weights[number])
         else:
@@ -57,6 +65,7 @@ def _walk(
     near_steps: int,
     state: np.uint64,
     nodes: np.ndarray,
+    path: np.ndarray,
 ) -> None:
     """Fill each row of `nodes` with its target and the first distinct other nodes that a walk from it meets."""
     size = nodes.shape[1]
@@ -71,7 +80,10 @@ def _walk(
             state += np.uint64(0x9E3779B97F4A7C15)
             bits = _scramble(state)  # the low half picks a neighbour, the high half decides on the restart
             degree = np.uint64(indptr[here + 1] - indptr[here])
-            here = indices[indptr[here] + np.int64((bits & np.uint64(0xFFFFFFFF)) * degree >> np.uint64(32))]
+            there = indices[indptr[here] + np.int64((bits & np.uint64(0xFFFFFFFF)) * degree >> np.uint64(32))]
+            if row == 0 and step < len(path):
+                path[step, 0], path[step, 1] = here, there
+            here = there
             is_new = True
             for slot in range(size):
                 is_new &= nodes[row, slot] != here

@@ -11,6 +11,7 @@ NARROW = 40  # characters in a title beside the graph view
 STYLES = {
     "raw similarity": (palette.YARDSTICK, "dash", "square"),
     "GCN similarity": (palette.STILL_THERE, "dashdot", "diamond"),
+    "ensemble": (palette.WRONG, "longdash", "triangle-up"),
     "chance": (palette.GUIDE, "dot", "line-ew"),
 }
 

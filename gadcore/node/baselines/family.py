@@ -12,7 +12,7 @@ from gadcore.data.features import reciprocal
 from gadcore.data.graph import Graph
 from gadcore.learning import weights_of
 from gadcore.node.detector import NodeDetector
-from gadcore.node.engine import QUICK, ContrastSettings, Engine, Rounds, neutral_for_isolated
+from gadcore.node.engine import QUICK, ContrastSettings, Engine, Rounds
 from gadcore.node.network import ContrastNetwork, Embeddings, Scale, contrast_loss, contrast_score
 from gadcore.node.sampler import Subgraphs, View
 from gadcore.progress import Tracker
@@ -57,7 +57,7 @@ class ContrastBaseline(NodeDetector):
         self.state_, tracker.stage = weights_of(network), "Scoring"
         projected = network.project(engine.nodes).detach()
         rounds = engine.score(views, settings.rounds, lambda subgraphs: self._round(network, subgraphs, projected))
-        return self._combine(Rounds(*(neutral_for_isolated(values, graph) for values in rounds)))
+        return self._combine(Rounds(*(graph.neutral_for_isolated(values) for values in rounds)))
 
     def _heads(self) -> list[Head]:
         return [Head("subgraph", 1.0)]

@@ -11,7 +11,6 @@ from gadcore.data.features import features_of, gcn_matrix, scale_features
 from gadcore.data.graph import Graph
 from gadcore.learning import BestWeights, Linear, as_numpy, weights_of
 from gadcore.node.baselines.full_batch import FullBatchDetector, FullBatchSettings
-from gadcore.node.engine import neutral_for_isolated
 from gadcore.node.operations import multiply
 from gadcore.progress import Tracker
 
@@ -65,4 +64,4 @@ class PREM(FullBatchDetector):
         best.restore()
         self.state_ = weights_of(network)
         own, around, _ = embed()
-        return neutral_for_isolated(-as_numpy((own * around).sum(1)), graph)
+        return graph.neutral_for_isolated(-as_numpy((own * around).sum(1)))

@@ -1,0 +1,1 @@
+"""The node ensemble: a few named signals, combined with no labels and no training."""

@@ -1,0 +1,83 @@
+"""How alike linked nodes' features are, against how alike any two nodes' are."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+
+from gadcore.data.features import are_words, reciprocal, row_dots, row_norms, scale_features, scale_rows
+from gadcore.data.graph import Features, Graph
+from gadcore.ranking import z_scores
+
+MAIN_AXES, TOPICS = 256, 128
+SAMPLE = 20_000  # of nodes for the main axes, and of random pairs
+TOPIC_POWER, DEGREE_POWER = 0.35, 0.75
+
+
+class Likeness(NamedTuple):
+    misfit: np.ndarray  # (n,): four measures of difference from the surroundings, as one z-score
+    direct_misfit: np.ndarray  # (n,): the first of them, from the features as they are
+    oddness: np.ndarray  # (m,): 1 where an edge's ends are no more alike than the median pair, down to 0
+
+
+def likeness(graph: Graph, x: Features, rng: np.random.Generator) -> Likeness:
+    rows, edges, degree = _unit_rows(x), graph.edges, np.maximum(graph.degree, 1)
+    scale = sparse.diags_array(degree**-0.5)
+    step = sparse.csr_array(scale @ graph.adjacency @ scale, dtype=np.float32)
+    main = _main_axes(rows, rng)
+    # Topics are the directions in which neighbours agree, each weighed by how much they do.
+    agreement, directions = np.linalg.eigh(main.T @ (step @ main))
+    topics = _unit(main @ (directions * np.maximum(agreement, 0) ** TOPIC_POWER)[:, -TOPICS:])
+    alike, by_chance = row_dots(topics, edges), row_dots(topics, rng.integers(graph.num_nodes, size=(2, SAMPLE)))
+    fits = [
+        graph.sum_over_edges(_centred_cosine(rows, edges)) / degree**DEGREE_POWER,
+        graph.sum_over_edges(alike) / degree,
+        _fit_with_two_hops(main, step),
+        _fit_with_two_hops(topics, step),
+    ]
+    misfits = [-z_scores(graph.neutral_for_isolated(fit)) for fit in fits]
+    more_alike = 1 - np.searchsorted(np.sort(by_chance), alike) / SAMPLE
+    return Likeness(z_scores(np.sum(misfits, axis=0)), misfits[0], np.minimum(2 * more_alike, 1))
+
+
+def _unit(rows: Features) -> Features:
+    return scale_rows(rows, reciprocal(row_norms(rows)))
+
+
+def _unit_rows(x: Features) -> Features:
+    """Words are weighed by their rarity. Measurements get a constant column, so that cosines tell their sizes too."""
+    if are_words(x):
+        rarity = 1 + np.log((1 + x.shape[0]) / (1 + np.bincount(x.indices, minlength=x.shape[1])))
+        return _unit(sparse.csr_array((np.log1p(x.data) * rarity[x.indices], x.indices, x.indptr), shape=x.shape))
+    if isinstance(x := scale_features(x), np.ndarray):
+        x = np.pad(x, ((0, 0), (0, 1)), constant_values=2)
+    return _unit(x)
+
+
+def _main_axes(rows: Features, rng: np.random.Generator) -> np.ndarray:
+    """The centred rows, along at most `MAIN_AXES` axes."""
+    if rows.shape[1] > MAIN_AXES:
+        some = rows[rng.permutation(rows.shape[0])[:SAMPLE]]
+        used = np.flatnonzero((some != 0).sum(axis=0) > 1)
+        rows = rows[:, used] if len(used) else rows[:, :1]
+        if len(used) > MAIN_AXES:
+            rows = rows @ randomized_svd(some[:, used], MAIN_AXES, n_iter=2, random_state=rng.integers(2**31))[2].T
+    dense = rows if isinstance(rows, np.ndarray) else rows.toarray()
+    return _unit(dense - dense.mean(axis=0, dtype=np.float64).astype(np.float32))
+
+
+def _centred_cosine(rows: Features, pairs: np.ndarray) -> np.ndarray:
+    """After the mean row is taken away, without making sparse rows dense."""
+    mean = rows.mean(axis=0, dtype=np.float64)
+    shift = mean @ mean / 2 - rows @ mean.astype(np.float32)
+    lengths = np.sqrt(np.maximum(row_norms(rows) ** 2 + 2 * shift, 1e-4))
+    return (row_dots(rows, pairs) + shift[pairs].sum(axis=0)) / lengths[pairs].prod(axis=0)
+
+
+def _fit_with_two_hops(rows: np.ndarray, step: sparse.csr_array) -> np.ndarray:
+    """The cosine of each unit row with the sum of those within two hops, less its own echo."""
+    around = step @ rows
+    around += step @ around
+    around -= step.power(2).sum(axis=1)[:, None] * rows
+    return np.einsum("ij,ij->i", rows, around) * reciprocal(row_norms(around))
