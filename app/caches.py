@@ -35,9 +35,9 @@ def scene_of(graph: Graph, nodes: np.ndarray | None = None, must_show: np.ndarra
     return _scene(graph, nodes, must_show if graph.num_edges > scene.MOST_EDGES else None)
 
 
-@st.cache_resource(max_entries=6, hash_funcs=KEYS, show_spinner=False)
-def similarities(graph: Graph) -> dict[str, np.ndarray]:
-    return removal.similarities(graph)
+@st.cache_resource(max_entries=6, hash_funcs=KEYS, show_spinner="Ranking the edges in other ways")
+def rival_rankings(graph: Graph) -> dict[str, np.ndarray]:
+    return removal.rival_rankings(graph)
 
 
 @st.cache_resource(max_entries=32, hash_funcs=KEYS, show_spinner=False)

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from gadcore.data.editing import Edit
 from gadcore.data.injection import Injection
 from gadcore.data.reading import Reading
 from gadcore.errors import GadcoreError
@@ -19,6 +20,7 @@ from .jobs import Job, job_queue
 from .owner import current_owner, saved_runs
 
 MOST_DESKS = 200
+SHORT_SIZE, COSTLESS = 500, ("alpha", "beta", "gamma", "removal_share", "variant", "restart", "eta", "tau")
 _saving = threading.Lock()  # two saves at once could pick the same free name
 
 # Small cliques suit a graph of 300 nodes, and 2% of its edges is enough to see from the back of a room.
@@ -32,6 +34,15 @@ DEMOS: dict[Task, RunSpec] = {
         data=DataSpec(source="demo-molecules", injection=Injection()), detector="gladc-knn", preset="quick"
     ),
 }
+
+
+def is_short(spec: RunSpec) -> bool:
+    """Whether a run may start without a click: it needs no download, and only a few seconds."""
+    dataset = spec.data.dataset
+    if not dataset or dataset.files or (spec.data.size or 0) > SHORT_SIZE:
+        return False
+    usual = spec.replace(settings={name: spec.settings[name] for name in COSTLESS if name in spec.settings})
+    return spec == usual and spec.preset == "quick"
 
 
 @dataclass
@@ -49,6 +60,8 @@ class Desk:
     corrected_files: tuple[str, str | None] | None = None
     save_error: str = ""
     selected: int | None = None  # the node or graph that is being looked at
+    beside: dict[str, Job] = field(default_factory=dict)  # runs to set beside the result, by page
+    _edits: tuple[RunSpec | None, list[Edit]] = field(default_factory=lambda: (None, []))
 
     @property
     def running(self) -> Job | None:
@@ -60,6 +73,18 @@ class Desk:
             self.finished = self.job
         return self.finished and self.finished.result
 
+    @property
+    def shown_spec(self) -> RunSpec:
+        """Of what the pages of results show."""
+        return (self.running or self.result or self).spec
+
+    @property
+    def edits(self) -> list[Edit]:
+        """The what-if edits to the result's graph."""
+        if self._edits[0] != self.result.spec:
+            self._edits = self.result.spec, []
+        return self._edits[1]
+
     def key(self, *parts: object) -> str:
         return "-".join(map(str, (self.task, self.revision, *parts)))
 
@@ -67,8 +92,21 @@ class Desk:
         self.spec = spec
         self.revision += 1
 
+    def take_up(self, spec: RunSpec) -> None:
+        """Follow a link. The last result, which is among the saved runs, must not pass for the link's."""
+        self.adopt(spec)
+        if not self.running and not (self.result and self.result.spec == spec):
+            self.job = self.finished = self.selected = None
+
+    def run_beside(self, purpose: str, spec: RunSpec) -> None:
+        if earlier := self.beside.get(purpose):
+            job_queue().cancel(earlier, f"{self.owner} {purpose}")
+        self.beside[purpose] = job_queue().submit(spec, f"{self.owner} {purpose}")
+
     def use_data(self, data: DataSpec) -> None:
-        """Settings that were chosen for one source do not follow the user to another."""
+        """Settings that were chosen for one source do not follow the user to another, nor do edits."""
+        if data == self.spec.data.replace(edits=()):
+            return
         if data.source != self.spec.data.source:
             self.spec, self.selected = self.spec.replace(settings={}, protocol=Protocol()), None
         self.spec = self.spec.replace(data=data)

@@ -19,7 +19,8 @@ def _warm_pages() -> None:
         "app.views.scores",
         "node.cvgad",
         "app.views.graph_results",
-        "graph.gladc",
+        "app.views.learn",
+        "app.views.explain",
     ):
         import_module(f"gadcore.{module}")
     from gadcore.viz.training_charts import loss_curves
@@ -47,6 +48,8 @@ def warm_baselines() -> None:
 
     for name in ("sl-gad", "dominant"):
         run(RunSpec(detector=name, preset="quick", settings={"epochs": 1}))
+    run(RunSpec(detector="node-ensemble"))
+    run(RunSpec(data={"source": "demo-molecules", "size": 10}, detector="graph-ensemble"))
 
 
 if __name__ == "__main__":

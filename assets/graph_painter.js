@@ -44,27 +44,27 @@ class GraphPainter {
     const scored = colouring === "score" && this.scored;
     const groups = { truth, class: classes }[colouring];
     this.looks = nodes.map((_, node) => {
-      const kind = colouring === "class" ? 0 : (truth?.values[node] ?? 0);
+      const kind = colouring === "class" && !this.data.small ? 0 : (truth?.values[node] ?? 0);
       const shape = kind ? truth.shapes[kind] : "circle";
       if (scored) {
         const [low, high] = scored.scoreRange;
         const heat = Math.min(Math.max((scored.scores[node] - low) / (high - low || 1), 0), 1);
         return { shape, colour: mixColours(...this.heatColours, heat ** 1.5), size: 0.9 + 0.45 * heat ** 2 };
       }
-      return { shape, colour: groups ? groups.colours[groups.values[node]] : colours.normal, size: kind ? 1.35 : 1 };
+      return { shape, colour: groups ? groups.colours[groups.values[node]] : colours.normal, size: kind && !this.data.small ? 1.35 : 1 };
     });
   }
 
   begin(ctx, scale) {
-    this.pixel = 1 / scale;
-    this.radius = Math.min(Math.max(0.36 * this.data.unit * scale, 1.7), 10) * this.pixel;
+    this.pixel = (this.data.large ? 1.3 : 1) / scale;
+    this.radius = Math.min(Math.max((this.data.small ? 0.44 : 0.36) * this.data.unit / this.pixel, 1.7), this.data.small ? 12 : 10) * this.pixel;
     const { step, showRemaining } = this.state;
     const { edges, interfering, colours } = this.data;
     const present = [], remaining = [], earlier = [];
     edges.forEach((_, edge) => {
       const at = this.removedAt[edge];
       if (at === 0 || at > step) (showRemaining && interfering?.[edge] ? remaining : present).push(edge);
-      else if (at < step) earlier.push(edge);
+      else if (at < step || this.data.differences) earlier.push(edge);
     });
     const faint = Math.min(Math.max(14 / Math.sqrt(edges.length), 0.1) * (1 + scale), edges.length > 2000 ? 0.3 : 0.6);
     this.strokeEdges(ctx, present, { colour: colours.normal, width: edges.length < 300 ? 1.6 : 1, opacity: faint });
@@ -88,16 +88,44 @@ class GraphPainter {
     const { step, selected, background, text } = this.state;
     const { edges, nodes, steps, truth } = this.data;
     if (this.state.colouring === "truth") truth.values.forEach((kind, node) => kind && this.paintNode(ctx, node, background));
-    this.highlighted = step ? steps[step - 1].edges : [];
+    this.highlighted = step ? (this.data.differences ?? steps)[step - 1].edges : [];
     const width = this.highlighted.length > 150 ? 1.5 : this.highlighted.length > 30 ? 2 : 3;
     this.strokeEdges(ctx, this.highlighted, { colour: background, width: width + 2, opacity: 0.6 });
     this.strokeRemovals(ctx, this.highlighted, width, 1);
     for (const edge of this.highlighted) for (const end of [edges[edge].from, edges[edge].to]) this.paintNode(ctx, end, text);
 
     const ringed = selected ? this.paintSelection(ctx, selected) : [];
+    ringed.push(...this.paintMarks(ctx), ...this.paintWalk(ctx));
     const inView = nodes.filter(({ x, y }) => x > box.left && x < box.right && y > box.top && y < box.bottom);
-    const roomy = inView.length <= MOST_LABELS && this.data.unit / this.pixel > 24;
-    for (const node of roomy ? inView.map(({ id }) => id) : ringed) this.paintLabel(ctx, node);
+    const roomy = inView.length <= MOST_LABELS && this.data.unit / this.pixel > (this.data.small ? 18 : 40);
+    this.labelled = [];
+    for (const node of new Set([...ringed, ...(roomy ? inView.map(({ id }) => id) : [])])) this.paintLabel(ctx, node);
+  }
+
+  // Lines between any two nodes, over the drawing. Their ends are returned, to be labelled.
+  paintMarks(ctx) {
+    const marks = this.data.marks ?? [];
+    for (const { pairs, colour, dash } of marks) {
+      this.strokePairs(ctx, pairs, { colour: this.state.background, width: 5, opacity: 1 });
+      this.strokePairs(ctx, pairs, { colour, width: 3.5, opacity: 1, dash: dash ? [5, 5] : [] });
+    }
+    const ends = marks.flatMap(({ pairs }) => pairs.flat());
+    for (const end of ends) this.paintNode(ctx, end, this.state.text);
+    return ends;
+  }
+
+  paintWalk(ctx) {
+    const { walk, nodes, colours } = this.data;
+    if (!walk?.path.length) return [];
+    const walked = Math.min(this.state.walked ?? 0, walk.path.length), done = walk.path.slice(0, Math.floor(walked));
+    const step = Math.min(done.length, walk.path.length - 1), share = Math.min((walked - step) * 1.4, 1); // it rests at each node
+    const [from, to] = walk.path[step].map((node) => nodes[node]);
+    this.strokePairs(ctx, done, { colour: colours.score, width: 4, opacity: 1 });
+    for (const node of done.flat()) this.paintNode(ctx, node, this.state.text);
+    traceShape(ctx, "circle", from.x + share * (to.x - from.x), from.y + share * (to.y - from.y), this.radius + 5 * this.pixel);
+    Object.assign(ctx, { strokeStyle: colours.score, lineWidth: 4 * this.pixel });
+    ctx.stroke();
+    return done.flat();
   }
 
   paintSelection(ctx, { node, edge }) {
@@ -105,6 +133,7 @@ class GraphPainter {
     const own = edge === undefined ? [...edges.keys()].filter((e) => edges[e].from === node || edges[e].to === node) : [edge];
     const present = own.filter((e) => edge !== undefined || !this.removedAt[e] || this.removedAt[e] > this.state.step);
     this.strokeEdges(ctx, present, { colour: this.state.text, width: edge === undefined ? 1.5 : 8, opacity: edge === undefined ? 0.8 : 0.25 });
+    for (const e of present) for (const end of [edges[e].from, edges[e].to]) this.paintNode(ctx, end);
     const ringed = edge === undefined ? [node] : [edges[edge].from, edges[edge].to];
     for (const end of ringed) {
       this.paintNode(ctx, end, this.state.text);
@@ -118,8 +147,12 @@ class GraphPainter {
   paintLabel(ctx, node) {
     const { x, y, label } = this.data.nodes[node];
     const shown = label.length > 28 ? `${label.slice(0, 27)}…` : label;
+    const inside = this.data.small && label.length <= 2 && this.radius > 7.9 * this.pixel; // an atom's symbol, or a number
+    const half = 3.4 * shown.length * this.pixel;
+    const covers = (other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 15 * this.pixel;
+    if (!inside && this.labelled.some(covers)) return;
+    if (!inside) this.labelled.push({ x, y, half });
     ctx.save();
-    const inside = this.data.small && label.length <= 2 && this.radius > 8 * this.pixel; // an atom's symbol
     ctx.translate(x, inside ? y - 12 * this.pixel : y + this.radius * 1.6);
     ctx.scale(this.pixel, this.pixel);
     Object.assign(ctx, { font: `13px ${this.state.font}`, textAlign: "center", textBaseline: "top", lineJoin: "round" });
@@ -141,13 +174,18 @@ class GraphPainter {
     this.strokeEdges(ctx, removed.filter(wrong), { colour: colours.wrong, width, opacity, dash: [6, 4] });
   }
 
-  strokeEdges(ctx, chosen, { colour, width, opacity, dash = [] }) {
-    const { nodes, edges } = this.data;
+  strokeEdges(ctx, chosen, look) {
+    const { edges } = this.data;
+    this.strokePairs(ctx, chosen.map((edge) => [edges[edge].from, edges[edge].to]), look);
+  }
+
+  strokePairs(ctx, pairs, { colour, width, opacity, dash = [] }) {
+    const { nodes } = this.data;
     ctx.save();
     Object.assign(ctx, { strokeStyle: colour, globalAlpha: opacity, lineWidth: 0.999 * width * this.pixel });
     ctx.setLineDash(dash.map((length) => length * this.pixel));
-    for (const edge of chosen) {
-      const from = nodes[edges[edge].from], to = nodes[edges[edge].to];
+    for (const [first, second] of pairs) {
+      const from = nodes[first], to = nodes[second];
       ctx.beginPath(); // one long path with many crossings is far slower to fill
       ctx.moveTo(from.x, from.y);
       ctx.lineTo(to.x, to.y);

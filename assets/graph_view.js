@@ -1,7 +1,7 @@
 // The graph view: a vis-network camera, a timeline, a legend and a details card. Stepping never leaves the browser.
 // Users' text goes in through textContent only.
 
-const PLAY_MILLISECONDS = 1500;
+const PLAY_MILLISECONDS = 1500, WALK_MILLISECONDS = 900;
 const COLOURINGS = { score: "Score", truth: "Truth", class: "Class" };
 const GLYPHS = { circle: "●", diamond: "◆", triangle: "▲" };
 
@@ -18,7 +18,9 @@ function button(label, name, onclick, className = "") {
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 class GraphView {
-  constructor(parent) {
+  // `send(name, value)` tells the page of a pick, or of a wish to explain a node. Nodes are numbered as in the whole graph.
+  constructor(parent, send = null) {
+    this.send = send;
     this.state = { step: 0, colouring: null, showRemaining: false, selected: null };
     this.stage = element("div", { className: "stage", role: "img", ariaLabel: "A drawing of the graph" });
     this.status = element("div", { className: "status", role: "status" });
@@ -55,6 +57,7 @@ class GraphView {
 
   destroy() {
     this.pause();
+    cancelAnimationFrame(this.walking);
     this.listeners.abort();
     this.resizes.disconnect();
     this.network?.destroy();
@@ -64,23 +67,39 @@ class GraphView {
   // Called again whenever the data or the theme changes. The same drawing keeps its zoom and its step.
   show(data) {
     const isFirst = !this.data, isNewDrawing = data.id !== this.data?.id;
+    const isNewCentre = data.centre !== this.data?.centre, isNewWalk = data.walk?.id !== this.data?.walk?.id;
     this.data = data;
     this.painter = new GraphPainter(data, this.state);
-    this.root.style.height = `${data.height ?? 560}px`;
+    this.root.style.height = Number.isFinite(data.height ?? 560) ? `${data.height ?? 560}px` : data.height;
+    this.root.classList.toggle("large", Boolean(data.large));
+    const centre = data.nodeIds.indexOf(data.centre);
+    if (isNewDrawing || isNewCentre) this.state.selected = centre < 0 ? null : { node: centre };
     const available = { score: data.steps?.length || data.heat, truth: data.truth, class: data.classes };
     this.available = Object.keys(COLOURINGS).filter((name) => available[name]);
-    this.state.colouring = this.available.includes(this.chosen) ? this.chosen : (this.available[0] ?? null);
-    if (!data.steps) this.state.showRemaining = true;
+    this.state.colouring = this.available.includes(this.chosen) ? this.chosen : (data.colouring ?? this.available[0] ?? null);
+    this.state.showRemaining = this.wantsRemaining ?? (!data.steps && !data.picks);
     this.state.step = Math.min(isFirst && !data.autoplay ? 1 : this.state.step, data.steps?.length ?? 0);
     if (isNewDrawing) this.buildNetwork();
     this.buildControls();
     this.update();
     if (isFirst && data.autoplay) this.play();
+    if (isNewWalk) this.animateWalk();
+  }
+
+  animateWalk() {
+    cancelAnimationFrame(this.walking);
+    const started = performance.now(), steps = this.data.walk?.path.length ?? 0;
+    const pace = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : Math.min(WALK_MILLISECONDS, 5000 / steps);
+    const frame = () => {
+      this.state.walked = pace ? Math.min((performance.now() - started) / pace, steps) : steps;
+      this.network.redraw();
+      if (this.state.walked < steps) this.walking = requestAnimationFrame(frame);
+    };
+    frame();
   }
 
   buildNetwork() {
     this.network?.destroy();
-    this.state.selected = this.data.nodeIds.includes(this.data.centre) ? { node: this.data.nodeIds.indexOf(this.data.centre) } : null;
     this.painter.prepare();
     const ctxRenderer = ({ ctx, id }) => ({
       drawNode: () => this.painter.paintNode(ctx, id),
@@ -94,6 +113,7 @@ class GraphView {
       const { x: left, y: top } = this.network.DOMtoCanvas({ x: 0, y: 0 });
       const { x: right, y: bottom } = this.network.DOMtoCanvas({ x: this.stage.clientWidth, y: this.stage.clientHeight });
       this.painter.finish(ctx, { left, top, right, bottom });
+      this.onDrawn?.();
     });
     this.network.on("click", ({ pointer }) => this.select(this.painter.itemAt(pointer.canvas)));
     for (const event of ["zoom", "dragEnd"]) this.network.on(event, () => (this.moved = true));
@@ -136,15 +156,22 @@ class GraphView {
     this.showLegend();
     this.showCard();
     this.network.redraw();
+    this.onUpdate?.();
   }
 
   describeStep() {
     if (!this.data.steps) return "";
     if (!this.state.step) return "The original graph";
+    if (this.data.differences) return this.describeDifference();
     const { removed, right, edges } = this.data.steps[this.state.step - 1];
     const verdict = right === null ? "" : `, ${right.toLocaleString("en")} rightly`;
     const hidden = edges.length < removed ? ` (${edges.length.toLocaleString("en")} in view)` : "";
     return `Iteration ${this.state.step}: ${counted(removed, "edge")} removed${verdict}${hidden}`;
+  }
+
+  describeDifference() {
+    const { removed, only, right } = this.data.differences[this.state.step - 1];
+    return `${counted(removed, "edge")} gone, ${only.toLocaleString("en")} only here${right === null || !only ? "" : ` (${right.toLocaleString("en")} rightly)`}`;
   }
 
   showLegend() {
@@ -157,17 +184,21 @@ class GraphView {
     if (colouring === "score") {
       const ramp = element("i", { className: "ramp", style: `background: linear-gradient(to right, ${this.painter.heatColours})` });
       nodes.push(element("span", {}, `${heat?.name ?? "node score"}: low`, ramp, "high"));
-      truth?.names.forEach((name, kind) => nodes.push(entry(glyph(truth.shapes[kind], colours.normal), name)));
     }
     const groups = { truth, class: classes }[colouring];
     groups?.names.forEach((name, at) => nodes.push(entry(glyph(groups.shapes?.[at] ?? "circle", groups.colours[at]), name)));
-    if (steps) {
-      edges.push(entry(line(`3px solid ${colours.right}`), interfering ? "removed rightly" : "removed now"));
-      if (interfering) edges.push(entry(line(`3px dashed ${colours.wrong}`), "removed wrongly"));
-      edges.push(entry(line(`1px solid ${colours.right}88`), "removed earlier"));
+    if (colouring === "score" || (colouring === "class" && this.data.small)) {
+      truth?.names.forEach((name, kind) => (kind || !groups) && nodes.push(entry(glyph(truth.shapes[kind], colours.normal), name)));
     }
+    if (steps) {
+      const [bold, faint] = this.data.differences ? ["only here,", "removed by both"] : ["removed", "removed earlier"];
+      edges.push(entry(line(`3px solid ${colours.right}`), interfering ? `${bold} rightly` : this.data.differences ? "only here" : "removed now"));
+      if (interfering) edges.push(entry(line(`3px dashed ${colours.wrong}`), `${bold} wrongly`));
+      edges.push(entry(line(`1px solid ${colours.right}88`), faint));
+    }
+    for (const { name, colour, dash } of this.data.marks ?? []) edges.push(entry(line(`3px ${dash ? "dashed" : "solid"} ${colour}`), name));
     if (interfering) {
-      this.toggle ??= element("input", { type: "checkbox", onchange: () => this.update({ showRemaining: this.toggle.checked }) });
+      this.toggle ??= element("input", { type: "checkbox", onchange: () => this.update({ showRemaining: (this.wantsRemaining = this.toggle.checked) }) });
       this.toggle.checked = showRemaining;
       this.toggleLabel ??= element("label", {}, this.toggle, line(`2px solid ${colours.remaining}`), steps ? "interfering, still there" : "interfering edges");
       edges.push(this.toggleLabel);
@@ -179,14 +210,24 @@ class GraphView {
 
   showCard() {
     const { selected } = this.state;
-    this.card.hidden = !selected;
-    if (!selected) return;
+    this.card.hidden = !selected || Boolean(this.data.picks && selected.edge === undefined);
+    if (this.card.hidden) return;
     const [title, ...facts] = selected.edge === undefined ? this.nodeFacts(selected.node) : this.edgeFacts(selected.edge);
     this.card.replaceChildren(
       button("×", "Close the details", () => this.select(null), "close"),
       element("strong", { textContent: title }),
       ...facts.filter(Boolean).map((fact) => element("div", { textContent: fact })),
+      ...this.explainButtons(selected),
     );
+  }
+
+  explainButtons({ node, edge }) {
+    const { nodes, edges, nodeIds, explains } = this.data;
+    const ends = edge === undefined ? [node] : [edges[edge].from, edges[edge].to];
+    return (explains ? ends : []).map((end) => {
+      const name = `Explain ${nodes[end].label}`;
+      return button(ends.length > 1 ? name : "Explain", name, () => this.send("explain", nodeIds[end]), "explain");
+    });
   }
 
   nodeFacts(node) {
@@ -216,8 +257,12 @@ class GraphView {
     ];
   }
 
+  // Where the page takes picks, it decides what is selected.
   select(selected) {
-    this.update({ selected });
+    const { picks, nodeIds, edges } = this.data;
+    if (picks && selected?.node !== undefined) return this.send("picked", [nodeIds[selected.node]]);
+    if (picks === "edges too" && selected) return this.send("picked", [nodeIds[edges[selected.edge].from], nodeIds[edges[selected.edge].to]]);
+    if (!picks) this.update({ selected });
   }
 
   find(query) {
@@ -227,7 +272,7 @@ class GraphView {
     const node = names.includes(wanted) ? names.indexOf(wanted) : names.findIndex((name) => name.includes(wanted));
     if (node < 0) return void (this.status.textContent = `No node named “${query}” is in this view`);
     this.select({ node });
-    this.frame([this.data.nodes[node]], 10);
+    if (!this.data.picks) this.frame([this.data.nodes[node]], 10);
   }
 
   // The ends are numbered as in the whole graph.
@@ -244,9 +289,10 @@ class GraphView {
     const span = (axis) => nodes.reduce(([low, high], node) => [Math.min(low, node[axis]), Math.max(high, node[axis])], [Infinity, -Infinity]);
     const [left, right] = span("x"), [top, bottom] = span("y"), room = 2 * margin * this.data.unit;
     const header = this.data.steps ? 26 : 0; // the status line lies over the top of the frame
-    const { clientWidth: width, clientHeight: height } = this.stage;
+    const { clientWidth: width, clientHeight: full } = this.stage;
+    const footer = this.data.picks && this.data.note ? 36 : 0, height = full - footer; // for the lowest labels
     const scale = Math.min((width - 16) / (right - left + room), (height - 16 - header) / (bottom - top + room), 5.5);
-    if (scale > 0) this.network.moveTo({ position: { x: (left + right) / 2, y: (top + bottom - header / scale) / 2 }, scale });
+    if (scale > 0) this.network.moveTo({ position: { x: (left + right) / 2, y: (top + bottom + (footer - header) / scale) / 2 }, scale });
     this.moved = true;
   }
 
@@ -291,7 +337,7 @@ class GraphView {
     const target = event.composedPath()[0];
     const taken = target.closest?.("input:not([type=checkbox]), textarea, select, canvas, [role=slider], [role=tab], [role=radio]");
     const move = { ArrowLeft: -1, ArrowRight: 1, PageUp: -1, PageDown: 1 }[event.key];
-    if (!move || !this.data.steps || taken || event.altKey || event.metaKey || !this.stage.clientWidth) return;
+    if (!move || !this.data.steps || this.data.noKeys || taken || event.altKey || event.metaKey || !this.stage.clientWidth) return;
     event.preventDefault();
     this.stepTo(this.state.step + move);
   }

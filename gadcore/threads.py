@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-Item, Outcome = TypeVar("Item"), TypeVar("Outcome")
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 
 
 def map_ahead(function: Callable[[Item], Outcome], items: Iterable[Item], helpers: int) -> Iterator[Outcome]:

@@ -20,7 +20,20 @@ def test_info(command):
 
 
 def test_detect_writes_the_librarys_scores(command, tmp_path):
-    arguments = "detect", "demo", "--inject", "standard", "--preset", "quick", "--seed", 2, "--set", "alpha=0.3"
+    arguments = (
+        "detect",
+        "demo",
+        "--model",
+        "cvgad",
+        "--inject",
+        "standard",
+        "--preset",
+        "quick",
+        "--seed",
+        2,
+        "--set",
+        "alpha=0.3",
+    )
     status, out, err = command(*arguments)
     table = pd.read_csv(io.StringIO(out))
     model = gadcore.CVGAD(preset="quick", seed=2, alpha=0.3).fit(gadcore.inject(gadcore.load("demo"), seed=2))
@@ -36,7 +49,7 @@ def test_detect_writes_the_librarys_scores(command, tmp_path):
     [
         ("detect nowhere", "Unknown dataset 'nowhere'"),
         ("detect demo --model cvgat", "Did you mean 'cvgad'"),
-        ("detect demo --set alpha=2", "'alpha' cannot be '2': it should be less than or equal to 1"),
+        ("detect demo --model cvgad --set alpha=2", "'alpha' cannot be '2': it should be less than or equal to 1"),
         ("detect demo --set alpha", "NAME=VALUE"),
         ("detect demo --seed -1", "'seed' cannot be -1"),
         ("detect demo --size 20 --inject standard", "too small"),

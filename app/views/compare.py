@@ -23,8 +23,8 @@ from ..widgets.text import duration, notice, small_text
 
 TASKS: dict[Task, str] = {"node": "Nodes", "graph": "Graphs"}
 USUAL_DETECTORS = {
-    "node": ["cvgad", "cola", "anemone", "prem", "shortcut"],
-    "graph": ["gladc", "gladc-knn", "glocalkd", "fgsd-if", "graph-size"],
+    "node": ["cvgad", "node-ensemble", "cola", "prem", "shortcut"],
+    "graph": ["gladc", "gladc-knn", "graph-ensemble", "fgsd-if", "graph-size"],
 }
 FREE, CURRENT = "Detectors side by side", "From the Data page"
 POLL_SECONDS = 0.5

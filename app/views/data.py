@@ -58,5 +58,5 @@ def _pick_injection(desk: Desk, source: DataSpec, graph: Graph) -> Injection | N
 
 
 def _describe(graph: Graph) -> None:
-    graph_view(view_data(caches.scene_of(graph, overview_nodes(graph))), key="data-view", height=560)
+    graph_view(view_data(caches.scene_of(graph, overview_nodes(graph))), key="data-view", height=560, explains=True)
     chart(degree_histogram(graph), "degrees")

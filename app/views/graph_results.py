@@ -22,6 +22,7 @@ from ..widgets.gallery import show_gallery
 from ..widgets.job_status import finished_result
 from ..widgets.one_graph import draw_graph, graph_details
 from ..widgets.score_panels import MOST_ROWS, auc_metric, confusion_line, flagged_share, ranked_table
+from ..widgets.second_run import beside_ensemble
 from ..widgets.text import notice, small_text
 
 SHOWN = 24
@@ -40,6 +41,8 @@ def show() -> None:
         return
     with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
         _show_yardsticks(result)
+        if ensemble := not result.why_no_auc and beside_ensemble(desk, result.spec):
+            auc_metric("Ensemble", ensemble.auc, DETECTORS["graph-ensemble"].summary)
         name = _pick_score(result)
     split = SPLIT_NAMES[result.spec.protocol.split_for(result.collection)]
     small_text(f"{result.collection.class_note} Scored by {split}.")
@@ -47,7 +50,7 @@ def show() -> None:
         "Graphs": partial(_graphs, desk),
         "Curves": _curves,
         "Map": partial(_map, desk),
-        "Table": _table,
+        "Table": partial(_table, desk),
     }
     if not result.inside:
         del panels["Map"]
@@ -148,15 +151,21 @@ def _map(desk: Desk, result: GraphResult, name: str) -> None:
         small_text("Click a dot to see its graph.")
 
 
-def _table(result: GraphResult, name: str) -> None:
+def _table(desk: Desk, result: GraphResult, name: str) -> None:
     scores, share = result.all_scores[name], result.settings["contamination"]
     top = np.argsort(-scores[result.tested], kind="stable")[:MOST_ROWS]
     graphs, (kinds, names) = result.tested[top], result.collection.kinds
-    table = pd.DataFrame({"rank": ranks(scores[result.tested])[top], "graph": result.collection.names_of(graphs)})
+    table = pd.DataFrame(
+        {"rank": ranks(scores[result.tested])[top], "graph": result.collection.names_of(graphs)}, graphs
+    )
     table = table.assign(score=scores[graphs], flagged=flags(scores[result.tested], share)[top])
     if kinds is not None:
         table["truth"] = np.array(names)[kinds[graphs]]
     table["nodes"] = result.collection.sizes[graphs]
     if result.inside:
         table["node term"], table["graph term"] = result.inside.node_term[graphs], result.inside.graph_term[graphs]
-    ranked_table(table, partial(result.table, scores))
+    left, right = st.columns([58, 42], gap="medium")
+    with left:
+        ranked_table(table, partial(result.table, scores), desk.select)
+    with right:
+        draw_graph(result, scores, desk.selected_among(result.tested, int(graphs[0])))

@@ -1,33 +1,42 @@
 """Watch CVGAD remove edges, iteration by iteration."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from gadcore.data.graph import Graph
-from gadcore.evaluation.removal import interference_by_bin, removal_precision, share_found
+from gadcore.evaluation.removal import SIMILARITIES, interference_by_bin, removal_precision, share_found
 from gadcore.evaluation.tables import removed_edge_table
 from gadcore.node.purification import Iteration, best_removals
 from gadcore.viz import purification_charts as charts
 from gadcore.viz.network import view_data
-from gadcore.viz.scene import COMFORTABLE_NODES, MOST_NODES, surroundings
+from gadcore.viz.scene import COMFORTABLE_NODES, MOST_NODES, around_removals, removal_nodes, surroundings
 
 from .. import caches
-from ..state import Desk, desk_for
+from ..presenter import WHOLE_WINDOW, is_presenting
+from ..state import desk_for
 from ..widgets.chart import chart
 from ..widgets.graph_view import focus_edge, graph_view
-from ..widgets.job_status import job_status, offer_training, page_heading, warn_if_stale
+from ..widgets.job_status import job_status, offer_cvgad, page_heading, warn_if_stale
 from ..widgets.text import notice, small_text
 
 WHOLE, REMOVED, ONE_NODE = "Whole graph", "Around removals", "One node"
 MOST_ROWS = 5_000
+QUICK_RIVALS = 30_000  # edges
 
 
 def show() -> None:
     desk = desk_for("node")
     job, result = desk.running, desk.result
     spec = job.spec if job else result.spec if result else desk.spec
+    if is_presenting() and not job and result and result.trace:
+        scene = caches.scene_of(
+            result.graph, removal_nodes(result.graph, best_removals(result.trace)), best_removals(result.trace)
+        )
+        graph_view(view_data(scene, result.trace), "presented", height=WHOLE_WINDOW, explains=True)
+        return
     page_heading("Purification", spec, None if job else result)
     top, (picture, beside) = st.container(), st.columns([67, 33])
     if job and spec.detector == "cvgad":
@@ -37,7 +46,8 @@ def show() -> None:
         graph, trace, iterations = result.graph, result.trace, 0
     else:
         with top:
-            _offer_a_run(desk, trained_another=bool(job or result))
+            offer_cvgad(desk, trained_another=bool(job or result))
+        st.session_state.autoplay = True
         return
     with beside:
         with st.container():
@@ -48,24 +58,12 @@ def show() -> None:
     with picture:
         scene = caches.scene_of(graph, nodes, best_removals(trace))
         autoplay = st.session_state.get("autoplay", False)
-        graph_view(view_data(scene, trace, iterations), "purification", height=630, autoplay=autoplay, centre=centre)
+        options: dict[str, Any] = {"height": 630, "autoplay": autoplay, "centre": centre, "explains": True}
+        graph_view(view_data(scene, trace, iterations), "purification", **options)
     if trace:
         with beside:
             _show_tabs(graph, trace)
     st.session_state.autoplay = autoplay and bool(job)
-
-
-def _offer_a_run(desk: Desk, trained_another: bool) -> None:
-    job_status(desk)
-    if trained_another or desk.spec.detector != "cvgad":
-        st.write("Only CVGAD removes edges, and another detector is chosen.")
-        if st.button("Train CVGAD now", type="primary"):
-            desk.adopt(desk.spec.replace(detector="cvgad", preset="quick", settings={}))
-            desk.train()
-            st.rerun()
-    else:
-        offer_training(desk)
-    st.session_state.autoplay = True
 
 
 def _pick_scope(graph: Graph, trace: Sequence[Iteration]) -> tuple[np.ndarray | None, int | None]:
@@ -77,9 +75,9 @@ def _pick_scope(graph: Graph, trace: Sequence[Iteration]) -> tuple[np.ndarray | 
     )
     if scope == WHOLE:
         return None, None
-    ends = graph.edges[:, best_removals(trace)].T.ravel() if trace else graph.degree.argmax(0, keepdims=True)
     if scope == REMOVED:
-        return surroundings(graph, ends[: COMFORTABLE_NODES // 2], hops=1), None
+        return around_removals(graph, best_removals(trace)), None
+    ends = trace[0].removed_edges[0] if trace else graph.degree.argmax(0, keepdims=True)
     with st.container(horizontal=True):
         name = st.text_input("Node", graph.names_of(ends[:1])[0], key=f"centre-{graph.fingerprint}")
         hops = st.number_input("Hops", 1, 4, 2)
@@ -101,9 +99,15 @@ def _show_tabs(graph: Graph, trace: Sequence[Iteration]) -> None:
                 panel(graph, trace)
 
 
+def _rivals(graph: Graph) -> dict[str, np.ndarray]:
+    if graph.num_edges <= QUICK_RIVALS or st.toggle("Compare with other rankings", help="It can take minutes."):
+        return caches.rival_rankings(graph)
+    return {}
+
+
 def _precision(graph: Graph, trace: Sequence[Iteration]) -> None:
     assert graph.interfering is not None
-    precision = removal_precision(graph.interfering, trace, caches.similarities(graph))
+    precision = removal_precision(graph.interfering, trace, _rivals(graph))
     chart(charts.precision_by_iteration(precision), "precision")
     chart(charts.found_by_iteration(share_found(graph.interfering, trace)), "found")
     if graph.anomaly_kind is None:
@@ -139,5 +143,6 @@ def _edges(graph: Graph, trace: Sequence[Iteration]) -> None:
 
 def _similarity(graph: Graph, trace: Sequence[Iteration]) -> None:
     assert graph.interfering is not None
-    for name, similarity in caches.similarities(graph).items():
+    rivals = _rivals(graph)
+    for name, similarity in ((name, rivals[name]) for name in SIMILARITIES if name in rivals):
         chart(charts.interference_by_similarity(interference_by_bin(similarity, graph.interfering), name), name)

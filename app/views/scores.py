@@ -16,16 +16,18 @@ from gadcore.viz.score_charts import Scored
 
 from ..state import desk_for
 from ..widgets.chart import chart
+from ..widgets.graph_view import explain
 from ..widgets.job_status import finished_result
 from ..widgets.score_panels import MOST_ROWS, auc_metric, confusion_line, flagged_share, ranked_table
+from ..widgets.second_run import beside_ensemble
 from ..widgets.text import notice, small_text
 
 
 def show() -> None:
-    result = finished_result(desk_for("node"), "Scores")
+    result = finished_result(desk := desk_for("node"), "Scores")
     if not result:
         return
-    graph, yardsticks = result.graph, st.container(horizontal=True, gap="large")
+    graph, yardsticks = result.graph, st.container(horizontal=True, gap="medium", vertical_alignment="center")
     left, right = st.columns(2, gap="large")
     with left:
         share = flagged_share("share", result.settings["contamination"])
@@ -36,6 +38,8 @@ def show() -> None:
     spread = score_charts.distributions(scores, kinds, names, threshold_of(scores, flagged))
     with yardsticks:
         _show_yardsticks(result, scores)
+        if ensemble := not why_no_auc(graph.y) and beside_ensemble(desk, result.spec):
+            auc_metric("Ensemble", ensemble.auc, DETECTORS["node-ensemble"].summary)
     if why_no_auc(graph.y):
         chart(spread, "distributions")
     else:
@@ -43,6 +47,8 @@ def show() -> None:
         curves = [Scored(DETECTORS[result.spec.detector].title, graph.y, scores)]
         if result.spec.detector != "shortcut":
             curves.append(Scored("shortcut", graph.y, result.shortcut, palette.YARDSTICK, "dash"))
+        if ensemble:
+            curves.append(Scored("ensemble", graph.y, ensemble.scores, palette.WRONG, "longdash"))
         figures = spread, score_charts.roc(curves, counts), score_charts.precision_recall(curves, counts)
         for column, figure, key in zip(st.columns(3), figures, ("distributions", "roc", "recall"), strict=True):
             with column:
@@ -77,14 +83,15 @@ def _show_yardsticks(result: NodeResult, scores: np.ndarray) -> None:
 
 def _show_ranking(result: NodeResult, scores: np.ndarray, flagged: np.ndarray, share: float) -> None:
     graph, top = result.graph, np.argsort(-scores, kind="stable")[:MOST_ROWS]
-    table = pd.DataFrame({"rank": ranks(scores)[top], "node": graph.names_of(top), "score": scores[top]})
+    table = pd.DataFrame({"rank": ranks(scores)[top], "node": graph.names_of(top), "score": scores[top]}, top)
     table["flagged"] = flagged[top]
     kinds, names = graph.kinds
     if kinds is not None:
         table["truth"] = np.array(names)[kinds[top]]
     table = table.assign(**{"degree": graph.degree[top]} | {name: part[top] for name, part in result.parts.items()})
     st.subheader("The most anomalous nodes", anchor=False)
-    ranked_table(table, lambda: score_table(graph.ids, scores, share))
+    small_text("Click a row to have that node explained.")
+    ranked_table(table, lambda: score_table(graph.ids, scores, share), explain)
     if isolated := int((graph.degree == 0).sum()):
         small_text(
             f"Nodes with no neighbours: {isolated:,}. A contrast has no evidence on them, and ranks them midway."

@@ -6,6 +6,7 @@ from gadcore.assets import asset_text
 from gadcore.registry import Task
 
 from ..navigation import page
+from ..widgets.text import small_text
 
 
 def show() -> None:
@@ -38,7 +39,9 @@ def show() -> None:
             if st.button("Run the molecule demo", type="primary"):
                 _run_demo("graph", "graph_results")
             st.page_link(page("graph_data"), label="Choose other graphs")
-    st.caption("The demos use synthetic data and need no connection.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.page_link(page("learn"), label="New to this? Learn both methods step by step", icon=":material/school:")
+        small_text("The demos and the lessons use synthetic data, and need no connection.")
 
 
 def _run_demo(task: Task, destination: str) -> None:

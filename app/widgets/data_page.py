@@ -45,8 +45,9 @@ def data_page(
     with controls:
         data = pick_anomalies(desk, source, as_read)
     with picture:
-        loaded = caches.load(data)
+        caches.load(data)  # data that cannot be made does not reach the spec
         desk.use_data(data)
+        loaded = caches.load(desk.spec.data)
         _count_metrics(loaded, ("nodes", "edges", "features") if task == "node" else ("graphs", "nodes", "edges"))
         if as_read.previews and not source.source.endswith(RUN_ENDING):
             show_previews(as_read.previews)
@@ -57,6 +58,9 @@ def data_page(
         if source.dataset:
             small_text(*loaded.notes)
     with controls:
+        if desk.spec.data.edits and st.button("Drop the edits made by hand", width="stretch"):
+            desk.adopt(desk.spec.replace(data=data))
+            st.rerun()
         if st.button("Next: train", type="primary", width="stretch"):
             st.switch_page(task_page(task, "train"))
 

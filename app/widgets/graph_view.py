@@ -1,5 +1,6 @@
 """The graph view as a Streamlit component."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -7,9 +8,13 @@ from gadcore.assets import asset_text
 
 from gadcore.viz.network import view_script
 
+from ..navigation import page
+from ..presenter import is_presenting
+from ..state import desk_for
+
 _MOUNT = """
-export default ({ parentElement, data }) => {
-  const view = (parentElement.view ??= new GraphView(parentElement));
+export default ({ parentElement, data, setTriggerValue }) => {
+  const view = (parentElement.view ??= new (data.sides ? LinkedViews : GraphView)(parentElement, setTriggerValue));
   view.show(data);
   return () => {
     view.destroy();
@@ -26,10 +31,29 @@ export default ({ parentElement, data }) => {
 };"""
 
 
-def graph_view(data: dict[str, Any], key: str, **options: Any) -> None:
-    """The options are `height`, `autoplay`, and `centre`: a node to select."""
+def graph_view(
+    data: dict[str, Any], key: str, on_pick: Callable[[list[int]], object] | None = None, **options: Any
+) -> None:
+    """The options are `height`, `autoplay`, `centre`: a node to select, and `explains`: whether to offer Explain.
+
+    `on_pick` gets a clicked node; with `picks="edges too"`, it may get the two ends of an edge.
+    """
+
+    def picked() -> None:
+        if on_pick and (nodes := st.session_state[key]["picked"]):
+            on_pick(nodes)
+
     component = st.components.v2.component("graph_view", js=view_script() + _MOUNT, css=asset_text("graph_view.css"))
-    component(data=data | options, key=key)
+    shown = data | {"picks": on_pick is not None, "large": is_presenting()} | options
+    if (
+        node := component(data=shown, key=key, on_picked_change=picked, on_explain_change=lambda: None).explain
+    ) is not None:
+        explain(node)
+
+
+def explain(node: int) -> None:
+    desk_for("node").select(node)
+    st.switch_page(page("explain"))
 
 
 def focus_edge(ends: list[int] | None) -> None:

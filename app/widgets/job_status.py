@@ -9,6 +9,7 @@ from gadcore.evaluation.spec import RunSpec
 from gadcore.viz.training_charts import loss_curves
 
 from ..jobs import Job, job_queue
+from ..presenter import is_presenting
 from ..state import Desk
 from .chart import chart
 from .take_away import take_away
@@ -32,7 +33,7 @@ def _follow(desk: Desk, job: Job, iterations_shown: int, live: Callable[[Job], N
     if desk.running is not job or (live is None and len(job.trace) != iterations_shown):
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(job.fraction, _progress_text(job))
+        st.progress(job.fraction, progress_text(job))
         if st.button("Cancel"):
             desk.cancel()
             st.rerun()
@@ -40,7 +41,7 @@ def _follow(desk: Desk, job: Job, iterations_shown: int, live: Callable[[Job], N
         live(job)
 
 
-def _progress_text(job: Job) -> str:
+def progress_text(job: Job) -> str:
     if ahead := job_queue().jobs_ahead(job):
         return f"Waiting: number {ahead} in the queue"
     return job.stage if job.seconds_left is None else f"{job.stage}, about {duration(job.seconds_left)} left"
@@ -51,7 +52,7 @@ def page_heading(title: str, spec: RunSpec | None, result: Any = None) -> None:
         st.title(title, width="content", anchor=False)
         if spec:
             small_text(spec.title)
-        if result:
+        if result and not is_presenting():
             take_away(result)
             st.space(24)  # for the menu button
 
@@ -83,3 +84,16 @@ def warn_if_stale(desk: Desk, shown: RunSpec) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             notice("The data or the settings have changed since this result was made.", "warning")
             st.button("Train again", on_click=desk.train)
+
+
+def offer_cvgad(desk: Desk, trained_another: bool) -> None:
+    """For the pages that show removed edges."""
+    job_status(desk)
+    if trained_another or desk.spec.detector != "cvgad":
+        st.write("Only CVGAD removes edges, and another detector is chosen.")
+        if st.button("Train CVGAD now", type="primary"):
+            desk.adopt(desk.spec.replace(detector="cvgad", preset="quick", settings={}))
+            desk.train()
+            st.rerun()
+    else:
+        offer_training(desk)

@@ -4,15 +4,18 @@ import numpy as np
 import streamlit as st
 
 from gadcore.evaluation.result import GraphResult
+from gadcore.graph.ensemble import Evidence
+from gadcore.graph.explanation import rare_parts, reasons
 from gadcore.ranking import ranks
+from gadcore.viz import palette
 from gadcore.viz.collection_charts import matrix
-from gadcore.viz.network import member_view_data
+from gadcore.viz.network import mark, member_view_data
 
 from .. import caches
 from .chart import chart
 from .gallery import show_gallery
 from .graph_view import graph_view
-from .text import small_text
+from .text import sentences, small_text
 
 
 def draw_graph(result: GraphResult, scores: np.ndarray, graph: int) -> None:
@@ -24,7 +27,19 @@ def draw_graph(result: GraphResult, scores: np.ndarray, graph: int) -> None:
         facts.insert(0, f"rank {rank:,} of {len(result.tested):,}")
     small_text(f"{collection.names_of(np.array([graph]))[0]}: {', '.join(facts)}")
     errors = result.inside.node_errors if result.inside and is_tested else None
-    graph_view(member_view_data(collection, graph, errors), "one-graph", height=400)
+    data, lines = member_view_data(collection, graph, errors), []
+    if result.spec.detector == "graph-ensemble" and is_tested:
+        member, evidence = collection.graph(graph), _evidence(result, graph)
+        edges = np.vstack([np.empty((0, 2), int), *(part.edges for part in rare_parts(member, evidence))])
+        drawn = np.array(data["nodeIds"])
+        data["marks"] = [mark(drawn, "rare parts", edges[np.isin(edges, drawn).all(axis=1)], palette.ANOMALY)]
+        lines = reasons(member, evidence)
+    graph_view(data, "one-graph", height=310 if lines else 400)
+    sentences(lines)
+
+
+def _evidence(result: GraphResult, graph: int) -> Evidence:
+    return result.model(result.fold_of(graph)).evidence(result.collection.subset(np.array([graph])))
 
 
 def graph_details(result: GraphResult, graph: int) -> None:

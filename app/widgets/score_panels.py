@@ -29,7 +29,10 @@ def confusion_line(counts: Confusion) -> None:
     )
 
 
-def ranked_table(top: pd.DataFrame, all_scores: Callable[[], pd.DataFrame]) -> None:
+def ranked_table(top: pd.DataFrame, all_scores: Callable[[], pd.DataFrame], on_pick: Callable[[int], None]) -> None:
+    """`on_pick` gets the index of a row that is clicked."""
     formats = {name: st.column_config.NumberColumn(format="%.3f") for name in top.select_dtypes(float)}
-    st.dataframe(top, hide_index=True, column_config=formats)
+    picked = st.dataframe(top, hide_index=True, column_config=formats, on_select="rerun", selection_mode="single-cell")
+    for row, _ in picked.selection.cells:
+        on_pick(int(top.index[row]))
     st.download_button("Download all scores", lambda: to_csv(all_scores()), "scores.csv", "text/csv", on_click="ignore")

@@ -1,5 +1,6 @@
 """Text that may hold users' words. Streamlit would read it as Markdown, and fetch the images that it names."""
 
+from collections.abc import Sequence
 from html import escape
 from typing import Literal
 
@@ -13,6 +14,11 @@ def notice(text: str, tone: Literal["error", "warning", "info"] = "info") -> Non
 def small_text(*lines: str) -> None:
     if lines:
         st.html(f'<div class="small-text">{"<br>".join(map(escape, lines))}</div>')
+
+
+def sentences(lines: Sequence[str]) -> None:
+    if lines:
+        st.html(f'<ul class="sentences">{"".join(f"<li>{escape(line)}</li>" for line in lines)}</ul>')
 
 
 def duration(seconds: float) -> str:

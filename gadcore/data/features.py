@@ -1,5 +1,7 @@
 """Feature matrices, dense or sparse: scaling, stand-ins and row arithmetic."""
 
+from typing import TypeGuard
+
 import numpy as np
 from scipy import sparse
 
@@ -49,8 +51,13 @@ def column_spreads(x: Features) -> np.ndarray:
     return np.sqrt(np.maximum(wide.power(2).mean(axis=0) - wide.mean(axis=0) ** 2, 0))
 
 
-def are_words(x: Features) -> bool:
+def are_words(x: Features) -> TypeGuard[sparse.csr_array]:
     return not isinstance(x, np.ndarray) and x.shape[1] >= WIDE_FROM and x.data.min(initial=0) >= 0
+
+
+def word_rarity(x: sparse.csr_array) -> np.ndarray:
+    """The inverse document frequency of each column."""
+    return np.log((1 + x.shape[0]) / (1 + np.bincount(x.indices, minlength=x.shape[1])))
 
 
 def unscaled_words(x: Features) -> Features:

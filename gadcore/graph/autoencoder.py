@@ -31,6 +31,8 @@ class Output(NamedTuple):
     node_errors: Tensor  # (b, n): the summands of eq. 8
     node_term: Tensor  # (b,): eq. 8
     graph_term: Tensor  # (b,): eq. 9
+    z: Tensor  # (b, n, width)
+    z_again: Tensor  # (b, n, width): of the rebuilt graph
 
 
 class Inputs:
@@ -100,7 +102,8 @@ class Autoencoder(nn.Module):
         z_again = gcn(normalise(rebuilt, chunk.mask).bmm, rebuilt_x, encoder)
         pooled, node_errors = chunk.max_over_nodes(z), squared_error(z, z_again)
         graph_term = squared_error(pooled, chunk.max_over_nodes(z_again))  # eq. 9
-        return Output(pooled, rebuilt, reconstruction, node_errors, chunk.mean_over_nodes(node_errors), graph_term)
+        node_term = chunk.mean_over_nodes(node_errors)  # eq. 8
+        return Output(pooled, rebuilt, reconstruction, node_errors, node_term, graph_term, z, z_again)
 
     @torch.no_grad()
     def perturbed_encoder(self, eta: float, rng: np.random.Generator) -> list[Tensor]:

@@ -127,12 +127,18 @@ class GLADC(GraphDetector):
         widths = [inputs.x.shape[1], *[settings.hidden_width] * (settings.depth - 1), settings.width]
         return Autoencoder(widths, rng).to(checked_device(settings.device))
 
-    def _outputs(self, collection: Collection) -> Iterator[tuple[Input, Output]]:
+    def trained(self, collection: Collection) -> tuple[Autoencoder, Iterator[Input]]:
+        """The network, and these graphs as it takes them."""
         check_sizes(collection)
         inputs = Inputs(collection, encode_features(collection, self.state_))
         network = with_weights(self._new_network(inputs, np.random.default_rng(0)), self.state_).requires_grad_(False)
-        for part in map(inputs, chunks(collection, np.arange(len(collection)), checked_device(self.settings.device))):
-            yield part, network(part)
+        return network, map(
+            inputs, chunks(collection, np.arange(len(collection)), checked_device(self.settings.device))
+        )
+
+    def _outputs(self, collection: Collection) -> Iterator[tuple[Input, Output]]:
+        network, parts = self.trained(collection)
+        return ((part, network(part)) for part in parts)
 
     def _inspect(self, collection: Collection) -> Inspection:
         node_term, graph_term = np.empty((2, len(collection)))

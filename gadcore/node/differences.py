@@ -3,9 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from gadcore.data.features import are_words, column_spreads, cosine_similarity, features_of, reciprocal, scale_features
+from gadcore.data.features import (
+    are_words,
+    column_spreads,
+    cosine_similarity,
+    features_of,
+    reciprocal,
+    scale_features,
+    word_rarity,
+)
 from gadcore.data.graph import Graph
 
 STRUCTURAL_NAMES = (
@@ -29,10 +36,7 @@ def feature_differences(graph: Graph, node: int, most: int = 5) -> list[Differen
     if not len(around):
         return []
     own, mean = (np.asarray(x[rows].mean(axis=0, dtype=np.float64)) for rows in ([node], around))
-    if sparse.issparse(x) and are_words(x):
-        gaps = (own - mean) * np.log((1 + x.shape[0]) / (1 + np.bincount(x.indices, minlength=x.shape[1])))
-    else:
-        gaps = (own - mean) * reciprocal(column_spreads(x))
+    gaps = (own - mean) * (word_rarity(x) if are_words(x) else reciprocal(column_spreads(x)))
     order = np.argsort(-gaps, kind="stable")
     columns = [*order[gaps[order] > 1e-6][:most], *order[gaps[order] < -1e-6][-most:]]
     names = STRUCTURAL_NAMES if graph.x is None else graph.feature_names

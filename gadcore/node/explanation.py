@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from gadcore.node.probe import Matches, Probe
 
 FIRES_FROM = 1.5  # standard deviations
+UNLIKE_BY = 0.25  # of the usual likeness
 SIGNAL_WORDS = {
     "misfit": "Its neighbours are about other things",
     "clique": "It is part of an unlikely clique",
@@ -85,7 +86,7 @@ class Explanation:
     @cached_property
     def matches(self) -> "Matches | None":
         """CVGAD's s⁺, s⁻ and subgraphs over fresh rounds."""
-        return self.probe and self.probe.matches(np.array([self.node]))
+        return self.probe.matches(np.array([self.node])) if self.probe else None
 
     @cached_property
     def removed_edges(self) -> list[Removal]:
@@ -113,7 +114,7 @@ class Explanation:
     def reasons(self) -> list[str]:
         if not self.graph.degree[self.node]:
             return ["It has no neighbours to compare it with.", *self._signals()]
-        return [*self._signals(), *self._contrast(), *self._surroundings()]
+        return [*self._signals(), *self._contrast(), *self._surroundings(), *self._near_miss()]
 
     def __repr__(self) -> str:
         return "\n".join([f"{self.name}. {self.verdict}", *self.reasons])
@@ -134,7 +135,8 @@ class Explanation:
         positive, negative = self.matches.positive.mean(), self.matches.negative.mean()
         rank = self._rank_by(self.all_parts["contrast"])
         yield (
-            f"It matches its own surroundings at s⁺ = {positive:.2f}, and strangers' at s⁻ = {negative:.2f}. "
+            f"It matches its own surroundings at s⁺\u00a0=\u00a0{positive:.2f}, and strangers' at "
+            f"s⁻\u00a0=\u00a0{negative:.2f}. "
             f"By this contrast alone it ranks {rank:,}."
         )
         if self.removed_edges:
@@ -142,18 +144,28 @@ class Explanation:
             added = lost * (1 - self.settings["gamma"]) * (self.settings["variant"] != "con")
             yield f"It lost {counted(lost, 'edge')} in purification, which adds {added:.2f} to its score."
 
+    def _near_miss(self) -> Iterator[str]:
+        share = self.rank / self.graph.num_nodes
+        if not self.flagged and self.graph.y is not None and self.graph.y[self.node] == 1:
+            yield f"It is in the top {share:.0%}, and only the top {self.settings['contamination']:.0%} are flagged."
+
     def _surroundings(self) -> Iterator[str]:
         graph, around = self.graph, self.graph.neighbours(self.node)
         own, usual = likeness_to_neighbours(graph, self.node)
-        yield f"Its likeness to its {counted(len(around), 'neighbour')} is {own:.2f}, where {usual:.2f} is usual."
+        is_unlike = own < usual - UNLIKE_BY * abs(usual)
+        yield (
+            f"It looks {'unlike' if is_unlike else 'as much like'} its {counted(len(around), 'neighbour')}"
+            f"{'' if is_unlike else ' as most nodes do'}: a likeness of {own:.2f}, where {usual:.2f} is usual."
+        )
         more = ", ".join([one.feature for one in self.features if one.gap > 0][:3])
         less = ", ".join([one.feature for one in self.features[::-1] if one.gap < 0][:3])
-        if more and less and own < usual and graph.feature_names and graph.x is not None and are_words(graph.x):
+        if more and less and is_unlike and graph.feature_names and graph.x is not None and are_words(graph.x):
             yield f"It has {more}, among neighbours that have {less}."
         if len(around) <= 2:
             yield "With so few neighbours, one link decides its score."
         if graph.y is not None and (anomalous := int((graph.y[around] == 1).sum())):
-            yield f"Its neighbours include {anomalous:,} labelled {'anomaly' if anomalous == 1 else 'anomalies'}."
+            rubs_off = ", which can make it look odd" * (not graph.y[self.node])
+            yield f"Its neighbours include {anomalous:,} {'anomaly' if anomalous == 1 else 'anomalies'}{rubs_off}."
 
 
 def node_number(graph: Graph, node: int | str) -> int:

@@ -40,7 +40,7 @@ def view_script() -> str:
     library = files("pyvis").joinpath("templates/lib/vis-9.1.2/vis-network.min.js").read_text(encoding="utf-8")
     library = library.split("//# sourceMappingURL")[0]
     wrapped = f"const vis = {{}};\n(function (exports, module) {{\n{library}\n}})(vis, {{}});"
-    return "\n".join([wrapped, asset_text("graph_painter.js"), asset_text("graph_view.js")])
+    return "\n".join([wrapped, *map(asset_text, ("graph_painter.js", "graph_view.js", "linked_views.js"))])
 
 
 def pyvis_network(scene: Scene) -> Network:
@@ -105,6 +105,34 @@ def heat(name: str, values: np.ndarray) -> dict[str, Any]:
     """Add this to a view's data to colour its nodes by one value each."""
     rounded = [float(f"{value:.3g}") for value in values]
     return {"heat": {"name": name, "scores": rounded, "scoreRange": [min(rounded), max(rounded)]}}
+
+
+def mark(drawn: np.ndarray, name: str, pairs: Any, colour: str, dash: bool = False) -> dict[str, Any]:
+    """For a view's `marks`: lines between (k, 2) of the `drawn` nodes, which need not be edges."""
+    return {"name": name, "pairs": np.searchsorted(drawn, pairs).tolist(), "colour": colour, "dash": dash}
+
+
+def side_by_side_data(scene: Scene, traces: dict[str, Sequence[Iteration]]) -> dict[str, Any]:
+    """Two titled runs on one timeline. A run with fewer iterations stays as it ended."""
+    length, interfering, sides = max(map(len, traces.values())), scene.graph.interfering, []
+    gone = {
+        title: [np.concatenate([own.removed_ids for own in trace[: step + 1]]) for step in range(length)]
+        for title, trace in traces.items()
+    }
+    for (title, trace), theirs in zip(traces.items(), reversed(gone.values()), strict=True):
+        steps = [_step(scene, iteration) for iteration in trace]
+        differences = [
+            {
+                "removed": len(own),
+                "only": len(only := np.setdiff1d(own, other)),
+                "right": None if interfering is None else int(interfering[only].sum()),
+                "edges": np.flatnonzero(np.isin(scene.edge_ids, only)).tolist(),
+            }
+            for own, other in zip(gone[title], theirs, strict=True)
+        ]
+        rest: list[dict[str, Any]] = [dict(steps[-1], edges=[])] * (length - len(steps))
+        sides.append({"title": title, "steps": steps + rest, "differences": differences})
+    return view_data(scene) | {"iterations": length, "sides": sides}
 
 
 def _truth(graph: Graph, nodes: np.ndarray) -> dict[str, Any] | None:

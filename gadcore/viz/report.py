@@ -19,7 +19,7 @@ from gadcore.viz import palette, purification_charts, score_charts
 from gadcore.viz.figure import CONFIG
 from gadcore.viz.gallery import gallery
 from gadcore.viz.network import heat, view_data, view_script
-from gadcore.viz.scene import COMFORTABLE_NODES, make_scene, surroundings
+from gadcore.viz.scene import make_scene, removal_nodes, surroundings
 from gadcore.viz.score_charts import Scored
 from gadcore.viz.training_charts import loss_curves
 
@@ -56,8 +56,9 @@ def report_html(result: Result) -> str:
 
 def _node_picture(result: NodeResult) -> tuple[str, dict[str, Any]]:
     graph, removed = result.graph, best_removals(result.trace)
-    centres = graph.edges[:, removed].T.ravel() if result.trace else np.argsort(-result.scores)[:100]
-    nodes = surroundings(graph, centres[: COMFORTABLE_NODES // 2], 1) if graph.num_nodes > COMFORTABLE_NODES else None
+    nodes = removal_nodes(graph, removed)
+    if nodes is not None and not result.trace:
+        nodes = surroundings(graph, np.argsort(-result.scores)[:100], 1)
     scene = make_scene(graph, nodes, removed)
     view = (
         view_data(scene, result.trace) if result.trace else view_data(scene) | heat("score", result.scores[scene.nodes])

@@ -71,6 +71,17 @@ def surroundings(graph: Graph, centres: np.ndarray, hops: int, most: int = COMFO
     return nodes
 
 
+def around_removals(graph: Graph, removed_ids: np.ndarray) -> np.ndarray:
+    """The first of these edges with their surroundings; before there are any, the largest hub's."""
+    ends = graph.edges[:, removed_ids].T.ravel() if len(removed_ids) else graph.degree.argmax(0, keepdims=True)
+    return surroundings(graph, ends[: COMFORTABLE_NODES // 2], hops=1)
+
+
+def removal_nodes(graph: Graph, removed_ids: np.ndarray) -> np.ndarray | None:
+    """None for a graph that is comfortable to draw whole."""
+    return around_removals(graph, removed_ids) if graph.num_nodes > COMFORTABLE_NODES else None
+
+
 def overview_nodes(graph: Graph) -> np.ndarray | None:
     """None for a graph that can be drawn whole; else the surroundings of some anomalies, or of the largest hub."""
     if graph.num_nodes <= 2 * COMFORTABLE_NODES:

@@ -22,11 +22,8 @@ JOINT = "\x1f"  # between a graph's id and a node's: each graph may number its n
 
 def many_graphs(edges: Table, ends: Roles, nodes: Table | None, reading: Reading) -> Collection:
     graph_column = column_with(ends, "graph") or ""
-    links = linking.link(
-        edges,
-        *(_ids(edges, graph_column, column_with(ends, role) or "") for role in ("source", "target")),
-        reading.ignore_case,
-    )
+    source, target = (_ids(edges, graph_column, column_with(ends, role) or "") for role in ("source", "target"))
+    links = linking.link(edges, source, target, reading.ignore_case)
     x, node_label, label_names, features, notes, previews = None, None, dict[int, str](), list[str](), list[str](), []
     sources = [(edges, graph_column, ends)]
     if nodes is not None:

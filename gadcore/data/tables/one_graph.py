@@ -20,9 +20,8 @@ MOST_CLASSES = 50  # for a column of categories to colour the drawing
 
 
 def one_graph(edges: Table, ends: Roles, nodes: Table | None, reading: Reading) -> Graph:
-    links = linking.link(
-        edges, *(edges.text(column_with(ends, role) or "") for role in ("source", "target")), reading.ignore_case
-    )
+    source, target = (edges.text(column_with(ends, role) or "") for role in ("source", "target"))
+    links = linking.link(edges, source, target, reading.ignore_case)
     if nodes is None:
         if reading.label or reading.columns:
             raise GadcoreError("Labels and features come from a node table, and there is none. Add one (--nodes).")

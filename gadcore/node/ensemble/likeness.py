@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from gadcore.data.features import are_words, reciprocal, row_dots, row_norms, scale_features, scale_rows
+from gadcore.data.features import are_words, reciprocal, row_dots, row_norms, scale_features, scale_rows, word_rarity
 from gadcore.data.graph import Features, Graph
 from gadcore.ranking import z_scores
 
@@ -48,7 +48,7 @@ def _unit(rows: Features) -> Features:
 def _unit_rows(x: Features) -> Features:
     """Words are weighed by their rarity. Measurements get a constant column, so that cosines tell their sizes too."""
     if are_words(x):
-        rarity = 1 + np.log((1 + x.shape[0]) / (1 + np.bincount(x.indices, minlength=x.shape[1])))
+        rarity = 1 + word_rarity(x)
         return _unit(sparse.csr_array((np.log1p(x.data) * rarity[x.indices], x.indices, x.indptr), shape=x.shape))
     if isinstance(x := scale_features(x), np.ndarray):
         x = np.pad(x, ((0, 0), (0, 1)), constant_values=2)

@@ -1,0 +1,1 @@
+"""The lessons' words, pictures and equations. Every number in them is read from the library's own models."""
