@@ -37,6 +37,7 @@ def follow_link(task: Task, is_form: bool) -> None:
             desk.take_up(spec)
         if spec and not (is_form or desk.result or desk.running) and is_short(spec):
             desk.train()
+            st.session_state.autoplay = True
     except GadcoreError as error:
         notice(f"This link was not followed. {error}", "error")
     if (pick := link.get("pick", "")).isdecimal() and len(pick) < 10:

@@ -115,7 +115,10 @@ def _path_variables() -> dict[str, str]:
 class JobQueue:
     """Equal specs share one job, for as long as someone holds it."""
 
-    def __init__(self, lane: Lane = "train", size: int = 1, threads: int = 1) -> None:
+    def __init__(
+        self, lane: Lane = "train", size: int = 1, threads: int = 1, most_minutes: float | None = None
+    ) -> None:
+        self._most_minutes = most_minutes
         self._changed = threading.Condition()
         self._waiting: list[Job] = []
         self._by_spec: WeakValueDictionary[str, Job] = WeakValueDictionary()
@@ -159,7 +162,14 @@ class JobQueue:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting)
             worker.begin(job := self._waiting.pop(0))
+        timer = threading.Timer(60 * (self._most_minutes or 0), worker.cancel)
+        timer.daemon = True
+        if self._most_minutes:
+            timer.start()
         outcome = worker.follow(job)
+        if timer.finished.is_set() and isinstance(outcome, Exception):
+            outcome = GadcoreError(f"This server stops a job after {self._most_minutes:g} minutes. Try a smaller one.")
+        timer.cancel()
         with self._changed:
             worker.job = None
             if job.state == "cancelled" or isinstance(outcome, Cancelled):
@@ -185,5 +195,7 @@ def job_queue(lane: Lane = "train") -> JobQueue:
         if lane not in _queues:
             cores = max(1, joblib.cpu_count(only_physical_cores=True) - 1)
             size = min(cores, MOST_WORKERS) if lane == "compare" or is_shared() else 1
-            _queues[lane] = JobQueue(lane, size, cores // size)
+            # Only its owner can cancel a job, so on a shared server none may hold the others up for ever.
+            most_minutes = float(os.environ.get("GADCORE_JOB_MINUTES") or 10) if is_shared() else None
+            _queues[lane] = JobQueue(lane, size, cores // size, most_minutes)
         return _queues[lane]

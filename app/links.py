@@ -10,7 +10,7 @@ from gadcore.evaluation.spec import DataSpec, RunSpec
 from gadcore.registry import Task, entry_for
 
 # Pages load a spec's data unasked, so a link names nothing that is slow to make.
-LARGEST_DEMO, LARGEST_CLIQUE, MOST_EDITS = 20_000, 100, 200
+LARGEST_DEMO, LARGEST_CLIQUE, MOST_EDITS = 10_000, 100, 200
 
 
 def as_query(spec: RunSpec) -> dict[str, str]:

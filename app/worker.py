@@ -12,6 +12,7 @@ import sys
 import threading
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
 from gadcore.errors import Cancelled, GadcoreError
@@ -70,6 +71,8 @@ def _answer(lane: str, spec_json: str, cancel: threading.Event, pipe: BinaryIO) 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
+    with suppress(OSError):  # when memory runs out, Linux should end this process and not the server
+        Path("/proc/self/oom_score_adj").write_text("1000")
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a library's stray print must not land in the pipe
     orders: queue.Queue[tuple[str, threading.Event]] = queue.Queue()

@@ -35,7 +35,7 @@ class GraphView {
       "div",
       { className: "tools" },
       button("Fit", "Fit the graph to the frame", () => this.fit()),
-      button("PNG", "Save as a picture", () => this.savePicture()),
+      button("PNG", "Save as a PNG picture", () => this.savePicture()),
       button("Full", "Full screen", () => (document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen())),
     );
     this.root = element(

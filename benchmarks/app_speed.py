@@ -1,8 +1,11 @@
-"""Waiting times in the app, in Chromium, each journey on a fresh server: python -m benchmarks.app_speed"""
+"""Waiting times in Chromium, each journey on a fresh server: python -m benchmarks.app_speed [JOURNEY …]"""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from benchmarks.timing import report, seconds
 from tests.browser.driver import Visitor, chromium, serve
@@ -13,6 +16,14 @@ ONE_STEP = """new Promise((done) => {
   view.stage.querySelector("canvas").getContext("2d").getImageData(0, 0, 1, 1);  // waits for the pixels
   requestAnimationFrame(() => done(performance.now() - started));
 })"""
+STOPWATCH = """() => {
+  let started;
+  for (const event of ["click", "keydown"]) addEventListener(event, () => (started = performance.now()), true);
+  const app = document.querySelector(".stApp");
+  window.answered = new Promise((done) => new MutationObserver(() => {
+    if (app.dataset.testScriptState === "notRunning") requestAnimationFrame(() => done(performance.now() - started));
+  }).observe(app, { attributeFilter: ["data-test-script-state"] }));
+}"""
 
 
 def wait(visitor: Visitor, what: str, action: Callable[[], object], until: str) -> None:
@@ -21,6 +32,19 @@ def wait(visitor: Visitor, what: str, action: Callable[[], object], until: str) 
         visitor.sees(until)
 
     report(what, f"{seconds(both):.2f} s")
+
+
+def answer(visitor: Visitor, action: Callable[[], object]) -> float:
+    """Seconds from the click or the key to the first frame after the page's rerun, on the browser's clock."""
+    visitor.settle()
+    visitor.page.evaluate(STOPWATCH)
+    action()
+    return visitor.page.evaluate("window.answered") / 1000
+
+
+def report_answers(visitor: Visitor, what: str, actions: Iterable[Callable[[], object]]) -> None:
+    times = [answer(visitor, action) for action in actions]
+    report(what, f"median {median(times):.2f} s, worst {max(times):.2f} s")
 
 
 def node_demo(visitor: Visitor) -> None:
@@ -47,6 +71,56 @@ def cora(visitor: Visitor) -> None:
     messages = visitor.messages_sent
     step = median(visitor.view(ONE_STEP % number) for number in (2, 3, 4, 5, 0, 1))
     report("Cora: one step", f"{step:.0f} ms, {visitor.messages_sent - messages} messages to Python")
+    _widgets_on_cora(visitor)
+
+
+def _widgets_on_cora(visitor: Visitor) -> None:
+    page = visitor.page
+
+    def clicks(role: Any, *names: str) -> list[Callable[[], object]]:
+        return [page.get_by_role(role, name=name, exact=True).click for name in names]
+
+    report_answers(visitor, "Cora: Purification's tabs", clicks("tab", "The cut", "Edges", "Similarity", "Precision"))
+    visitor.go("scores")
+    slide = partial(page.get_by_role("slider").first.press, "ArrowRight")
+    report_answers(visitor, "Cora: a slider on Scores", [slide] * 4)
+    visitor.go("explain")
+    report_answers(visitor, "Cora: Explain", clicks("button", "A false alarm", "A miss", "Top"))
+    visitor.choose("link or cut")
+    nodes = [node for node in visitor.view("view.data.nodeIds") if node != visitor.view("view.data.centre")]
+    report_answers(visitor, "Cora: a what-if edit", [partial(visitor.click_node, node) for node in nodes[:4]])
+    visitor.go("train")
+    report_answers(visitor, "the Train form", [page.get_by_text(name, exact=True).click for name in ("Paper", "Quick")])
+    visitor.go("data")
+    visitor.choose("Benchmark")
+    protocols = [page.get_by_text(name, exact=True).click for name in ("Leak-free", "None", "Standard")]
+    report_answers(visitor, "Cora: another injection on Data, with its layout", protocols)
+
+
+def lessons(visitor: Visitor) -> None:
+    visitor.open()
+    visitor.page.wait_for_timeout(10_000)  # as if reading
+    visitor.go("learn")
+    for title, steps in (("CVGAD", 7), ("GLADC", 5), ("Is the benchmark", 5)):
+        report(f"opening the lesson {title}", f"{seconds(partial(visitor.choose, title)):.2f} s")
+        report_answers(visitor, "its steps", [partial(visitor.page.keyboard.press, "ArrowRight")] * (steps - 1))
+
+
+def large(visitor: Visitor) -> None:
+    """The page's time does not depend on the rounds, so there are few."""
+    visitor.page.context.set_default_timeout(600_000)
+    for size in (20_000, 1_000_000):
+        visitor.open("data")
+        report(f"{size:,} nodes: the Data page", f"{seconds(partial(visitor.type, 'Papers', size)):.2f} s")
+        visitor.go("train")
+        visitor.page.get_by_text("Advanced settings").click()
+        for setting in ("Epochs", "Refine epochs", "Edge rounds", "Scoring rounds R"):
+            visitor.type(setting, 1)
+        visitor.press("Train")
+        visitor.page.get_by_role("button", name="Cancel").wait_for()
+        visitor.sees("Finished in")
+        for path, text in (("purification", "Iteration 1:"), ("scores", "ROC: better"), ("explain", "It matches its")):
+            wait(visitor, f"{size:,} nodes: {path}", visitor.page.locator(f'a[href$="/{path}"]').click, text)
 
 
 def molecule_demo(visitor: Visitor) -> None:
@@ -70,12 +144,12 @@ def compare(visitor: Visitor) -> None:
     wait(visitor, "CVGAD and four baselines on the demo, three seeds", lambda: visitor.press("Compare"), "Finished: 15")
 
 
-JOURNEYS = (node_demo, cora, molecule_demo, compare)
+JOURNEYS = (node_demo, cora, molecule_demo, compare, lessons, large)
 
 
 def main() -> None:
     with chromium() as browser:
-        for journey in JOURNEYS:
+        for journey in (own for own in JOURNEYS if own.__name__ in sys.argv[1:] or not sys.argv[1:]):
             with TemporaryDirectory() as home, serve(GADCORE_HOME=home) as (address, _):
                 visitor = Visitor(browser, address)
                 journey(visitor)

@@ -7,6 +7,13 @@ from benchmarks.timing import command_cost, one_thread, report, seconds
 OPERATIONS_PER_NODE_AND_EPOCH = 655_360  # ten products of 256 × 128
 
 
+def product_rate() -> float:
+    import torch
+
+    rows, weight, out = torch.randn(4096, 256), torch.randn(256, 128), torch.empty(4096, 128)
+    return 2 * 4096 * 256 * 128 / seconds(lambda: torch.mm(rows, weight, out=out), repeats=200)
+
+
 def main() -> None:
     one_thread()
     for command in (
@@ -20,8 +27,7 @@ def main() -> None:
 
     import gadcore
 
-    rows, weight, out = torch.randn(4096, 256), torch.randn(256, 128), torch.empty(4096, 128)
-    rate = 2 * 4096 * 256 * 128 / seconds(lambda: torch.mm(rows, weight, out=out), repeats=200)
+    rate = product_rate()
     report("matrix products", f"{rate / 1e9:.0f} GFLOP/s")
     gadcore.GLADC(epochs=1).fit(gadcore.load("demo-molecules"))  # loads the kernel
 

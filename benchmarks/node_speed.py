@@ -1,9 +1,21 @@
 """Node-level detectors against PyOD's CoLA, on cora-injected and one thread: python -m benchmarks.node_speed"""
 
+import sys
 import warnings
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from benchmarks.timing import command_cost, one_thread, report, seconds
+
+PEER, TWO = "PyOD's CoLA()", "cvgad, paper, on two threads"
+
+
+def on_two_threads(model: Any, graph: Any) -> None:
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(2, "openmp"):
+        model.fit(graph)
 
 
 def main() -> None:
@@ -24,13 +36,17 @@ def main() -> None:
 
     graph, demo = gadcore.load("cora-injected"), gadcore.load("demo")
     dense = Data(x=graph.x.to_dense(), edge_index=graph.edge_index)
-    with warnings.catch_warnings(action="ignore"):
-        peer = seconds(lambda: CoLA().fit(dense), repeats=2)
-    report("PyOD's CoLA()", f"{peer:.2f} s")
-    for name, preset in [("cvgad", "quick"), *((name, "paper") for name in detector_names("node"))]:
+    names = sys.argv[1:] or detector_names("node")
+    fits: dict[str, Callable[[], object]] = {PEER: lambda: CoLA().fit(dense)}
+    for name, preset in [("cvgad", "quick"), *((name, "paper") for name in names)]:
         gadcore.detector(name, preset="quick").fit(demo)  # loads the kernels
-        ours = seconds(partial(gadcore.detector(name, preset=preset).fit, graph))
-        report(f"{name}, {preset}", f"{ours:.2f} s, {ours / peer:.2f}×")
+        fits[f"{name}, {preset}"] = partial(gadcore.detector(name, preset=preset).fit, graph)
+    fits[TWO] = partial(on_two_threads, gadcore.CVGAD(), graph)
+    with warnings.catch_warnings(action="ignore"):  # in turns, since a shared machine's pace drifts
+        turns = [{what: seconds(fit) for what, fit in fits.items()} for _ in range(2)]
+    least = {what: min(turn[what] for turn in turns) for what in fits}
+    for what, ours in least.items():
+        report(what, f"{ours:.2f} s, {ours / least[PEER]:.2f}×")
 
 
 if __name__ == "__main__":

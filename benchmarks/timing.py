@@ -30,8 +30,11 @@ def command_cost(*arguments: str) -> str:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError(f"gadcore {' '.join(arguments)} failed")
-    peak = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
-    return f"{time.perf_counter() - started:.2f} s, {peak:.2f} GB"
+    return f"{time.perf_counter() - started:.2f} s, {gigabytes(usage.ru_maxrss)}"
+
+
+def gigabytes(most_resident: int) -> str:
+    return f"{most_resident / (1e9 if sys.platform == 'darwin' else 1e6):.2f} GB"
 
 
 def report(what: str, figure: str) -> None:

@@ -27,7 +27,7 @@ class Detector:
     Settings: ClassVar[type[DetectorSettings]] = DetectorSettings
     presets: ClassVar[dict[str, dict[str, Any]]] = {"paper": {}, "quick": {}}
 
-    def __init__(self, *, preset: str | None = None, **settings: Any) -> None:
+    def __init__(self, /, *, preset: str | None = None, **settings: Any) -> None:
         if preset is not None and preset not in self.presets:
             raise unknown_name("preset", preset, self.presets)
         self.settings: Any = self.Settings(**{**self.presets.get(preset or "", {}), **settings})

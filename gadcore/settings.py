@@ -11,7 +11,7 @@ from gadcore.errors import GadcoreError, unknown_name
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, ser_json_inf_nan="constants")
 
-    def __init__(self, **values: Any) -> None:
+    def __init__(self, /, **values: Any) -> None:
         try:
             super().__init__(**values)
         except ValidationError as error:
@@ -33,6 +33,6 @@ class Settings(BaseModel):
         field.default = default
         return field
 
-    def replace(self, **changes: Any) -> Self:
+    def replace(self, /, **changes: Any) -> Self:
         """A checked copy with some values changed."""
         return type(self)(**{**dict(self), **changes})

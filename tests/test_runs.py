@@ -1,3 +1,4 @@
+import errno
 import io
 import json
 import shlex
@@ -147,3 +148,16 @@ def test_the_shown_command_and_python_give_the_same_scores(request, tmp_path, mo
     assert command("report", "again.gadcore")[0] == 0 and "<b>b</b>" not in (tmp_path / "report.html").read_text(
         "utf-8"
     )
+
+
+def test_a_full_disk_gives_a_message_and_loses_no_saved_run(graph_run, node_run, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    folder = RunFolder(tmp_path / "runs")
+    content = (path := folder.keep(graph_run)).read_bytes()
+    monkeypatch.setattr("os.fsync", full)
+    for save in (lambda: folder.keep(node_run), lambda: gadcore.save_run(node_run, path)):
+        with pytest.raises(gadcore.GadcoreError, match="No space left"):
+            save()
+    assert list(folder.folder.iterdir()) == [path] and path.read_bytes() == content

@@ -143,7 +143,7 @@ def swap_classes(choice: Choice) -> Step:
     )
     return Step(
         "That gives a test for any detector: train it on one class, then on the other. If it learns what is normal, "
-        "both AUCs are high and they add up to nearly 2. If it ignores its training, they add up to about 1."
+        "both AUCs are high and they add up to well over 1. If it ignores its training, they add up to about 1."
         "\n\nSo before you trust an AUC, ask for the shortcut's, and for the untrained network's.",
         [
             rf"\text{{{title}}}: {number(one)} + {number(other)} \approx {number(one + other)}"

@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from gadcore.data.graph import Graph
-from gadcore.evaluation.removal import SIMILARITIES, interference_by_bin, removal_precision, share_found
+from gadcore.evaluation.removal import QUICK_RIVALS, SIMILARITIES, interference_by_bin, removal_precision, share_found
 from gadcore.evaluation.tables import removed_edge_table
 from gadcore.node.purification import Iteration, best_removals
 from gadcore.viz import purification_charts as charts
@@ -24,7 +24,6 @@ from ..widgets.text import notice, small_text
 
 WHOLE, REMOVED, ONE_NODE = "Whole graph", "Around removals", "One node"
 MOST_ROWS = 5_000
-QUICK_RIVALS = 30_000  # edges
 
 
 def show() -> None:

@@ -1,6 +1,5 @@
 """Saved runs: reopen, rename, delete, export and import."""
 
-import shutil
 from pathlib import Path
 
 import streamlit as st
@@ -9,6 +8,7 @@ from gadcore.data.stored import RUN_ENDING
 from gadcore.errors import GadcoreError
 from gadcore.evaluation.result import GraphResult
 from gadcore.evaluation.run import task_of
+from gadcore.files import write_atomically
 from gadcore.runs import RunFolder, SavedRun, open_run
 
 from .. import uploads
@@ -77,8 +77,8 @@ def _show_run(folder: RunFolder, run: SavedRun) -> None:
 def _open(run: SavedRun) -> None:
     """From a copy, so that renaming or deleting the run takes nothing from the pages that show it."""
     copy = uploads.place_for(run.name + RUN_ENDING, (run.path.name, run.path.stat().st_mtime_ns))
-    copy.parent.mkdir(parents=True, exist_ok=True)
-    result = open_run(shutil.copyfile(run.path, copy))
+    write_atomically(copy, run.path.read_bytes())
+    result = open_run(copy)
     desk_for(task_of(result.data)).show(result)
     st.switch_page(
         page("graph_results" if isinstance(result, GraphResult) else "purification" if result.trace else "scores")

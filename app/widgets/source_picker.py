@@ -9,6 +9,7 @@ from gadcore.data.reading import Reading
 from gadcore.evaluation.spec import DataSpec
 
 from .. import uploads
+from ..owner import is_shared
 from ..state import DEMOS, Desk
 from .text import small_text
 
@@ -27,7 +28,8 @@ def pick_source(desk: Desk) -> DataSpec | None:
     if kind == DEMO:
         small_text(f"Synthetic. {CATALOGUE[demo].summary}")
         label, least, most, usual = DEMO_SIZES[task]
-        size = st.number_input(label, least, most, data.size or usual, 100, key=desk.key("size"))
+        most //= 10 if is_shared() else 1  # the server itself makes and draws the data
+        size = st.number_input(label, least, most, min(max(data.size or usual, least), most), 100, key=desk.key("size"))
         return DataSpec(source=demo, size=None if size == usual else size)
     if kind == BENCHMARK:
         names = [name for name in dataset_names(task) if name != demo]

@@ -8,7 +8,7 @@ from scipy import sparse
 from gadcore.data.graph import Features, Graph
 
 WIDE_FROM = 32  # columns
-_CELLS_AT_ONCE = 4_000_000
+_CELLS_AT_ONCE = 500_000
 
 
 def features_of(graph: Graph) -> Features:
@@ -42,6 +42,14 @@ def scale_features(x: Features) -> Features:
     if are_words(x):
         return scale_rows(wide, reciprocal(wide.sum(axis=1)))
     return sparse.csr_array(wide @ sparse.diags_array(reciprocal(column_spreads(x))), dtype=np.float32)
+
+
+def fold_columns(x: Features, most: int | None) -> Features:
+    """Sparse columns past `most` are hashed together."""
+    if isinstance(x, np.ndarray) or most is None or x.shape[1] <= most:
+        return x
+    places = np.random.default_rng(0).permutation(x.shape[1]).astype(x.indices.dtype) % most
+    return sparse.csr_array((x.data, places[x.indices], x.indptr), shape=(x.shape[0], most))
 
 
 def column_spreads(x: Features) -> np.ndarray:
@@ -89,8 +97,10 @@ def row_norms(x: Features) -> np.ndarray:
 
 def row_dots(x: Features, pairs: np.ndarray) -> np.ndarray:
     """x[a] · x[b] for each of the (2, k) pairs, a slice at a time to bound the memory."""
-    step = max(1, _CELLS_AT_ONCE * x.shape[0] // max(x.size, 1))
-    slices = np.split(pairs, range(step, pairs.shape[1], step), axis=1)
+    if not isinstance(x, np.ndarray) and 4 * x.nnz > x.shape[0] * x.shape[1]:
+        x = x.toarray()
+    cells = np.full(pairs.shape[1], x.shape[1]) if isinstance(x, np.ndarray) else np.diff(x.indptr)[pairs].max(axis=0)
+    slices = np.split(pairs, np.flatnonzero(np.diff(np.cumsum(cells) // _CELLS_AT_ONCE)) + 1, axis=1)
     return np.concatenate([_dots(x[first], x[second]) for first, second in slices])
 
 

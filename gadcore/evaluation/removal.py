@@ -9,15 +9,13 @@ from gadcore.node.purification import Iteration, Similarity, edge_similarity, to
 from gadcore.registry import detector
 
 SIMILARITIES: dict[str, Similarity] = {"raw similarity": "sim", "GCN similarity": "gcn"}
-
-
-def similarities(graph: Graph) -> dict[str, np.ndarray]:
-    return {name: edge_similarity(graph, kind) for name, kind in SIMILARITIES.items()}
+QUICK_RIVALS = 30_000  # edges, up to which the other rankings take no time worth asking about
 
 
 def rival_rankings(graph: Graph) -> dict[str, np.ndarray]:
     """Other ways to rank the edges, each with the lowest first to go."""
-    return similarities(graph) | {"ensemble": -detector("node-ensemble").fit(graph).edge_scores_}
+    similarities = {name: edge_similarity(graph, kind) for name, kind in SIMILARITIES.items()}
+    return similarities | {"ensemble": -detector("node-ensemble").fit(graph).edge_scores_}
 
 
 def removal_precision(

@@ -13,8 +13,8 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from gadcore.base import DetectorSettings
-from gadcore.data.features import features_of, scale_features
-from gadcore.data.graph import Graph
+from gadcore.data.features import features_of, fold_columns, scale_features
+from gadcore.data.graph import Features, Graph
 from gadcore.learning import Adam, BestWeights, as_numpy, check_finite, checked_device
 from gadcore.node import kernels
 from gadcore.node.network import ContrastNetwork, Scale
@@ -45,9 +45,17 @@ class ContrastSettings(DetectorSettings):
         title="Targets per epoch, at most",
         description="A larger graph trains on a fresh sample each epoch.",
     )
+    max_features: int | None = Field(
+        None, ge=2, title="Feature columns, at most", description="More sparse columns are hashed into this many."
+    )
 
 
-QUICK = {"epochs": 20, "learning_rate": 5e-3, "rounds": 128, "min_batches": 8, "max_targets": 20_000}
+QUICK = {"epochs": 20, "learning_rate": 5e-3, "rounds": 128, "min_batches": 8}
+QUICK |= {"max_targets": 20_000, "max_features": 10_000}
+
+
+def network_input(graph: Graph, settings: ContrastSettings) -> Features:
+    return fold_columns(scale_features(features_of(graph)), settings.max_features)
 
 
 class Rounds(NamedTuple):
@@ -69,7 +77,7 @@ class Engine:
         self.device = checked_device(settings.device)
         self.threads = torch.get_num_threads()
         self.rng = np.random.default_rng(settings.seed)
-        self.x = scale_features(features_of(graph))
+        self.x = network_input(graph, settings)
         self.nodes = np.arange(graph.num_nodes, dtype=np.int32)
         self.losses: list[dict[str, float]] = []
         self.epoch_work = min(1.0, (settings.max_targets or math.inf) / graph.num_nodes)

@@ -24,14 +24,13 @@ class Embeddings(NamedTuple):
 class ContrastNetwork(nn.Module):
     """Per scale: one GCN layer with a PReLU, and a bilinear discriminator. The scales share one matrix product."""
 
-    has_small_steps = True  # too small for torch's threads
-
     def __init__(
         self, x: Features, scales: Sequence[Scale], width: int, rng: np.random.Generator, *, bias: bool = False
     ) -> None:
         super().__init__()
         features, count = x.shape[1], len(scales)
         self.x = x
+        self.has_small_steps = features < 100 or not isinstance(x, np.ndarray)  # too small for torch's threads
         self.pooled = np.array([scale == "subgraph" for scale in scales])
         self.weight = xavier(rng, features, width, (features, count * width))  # W_NS beside W_NN
         self.bias = nn.Parameter(torch.zeros(count, width), requires_grad=bias)

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from gadcore.data.features import features_of, scale_features
 from gadcore.data.graph import Graph
 from gadcore.learning import as_numpy, with_weights
+from gadcore.node.engine import network_input
 from gadcore.node.network import ContrastNetwork
 from gadcore.node.operations import hidden_rows
 from gadcore.node.purification import mix_scales
@@ -47,7 +47,7 @@ class Round(NamedTuple):
 class Probe:
     def __init__(self, graph: Graph, state: dict[str, np.ndarray], settings: Any) -> None:
         self.graph, self.state, self.settings = graph, state, settings
-        self._x = scale_features(features_of(graph))
+        self._x = network_input(graph, settings)
 
     @torch.no_grad()
     def matches(self, nodes: np.ndarray, rounds: int = ROUNDS) -> Matches:

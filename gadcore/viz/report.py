@@ -10,7 +10,7 @@ from plotly.offline import get_plotlyjs
 
 from gadcore.assets import asset_text
 from gadcore.evaluation.metrics import confusion, why_no_auc
-from gadcore.evaluation.removal import removal_precision, rival_rankings
+from gadcore.evaluation.removal import QUICK_RIVALS, removal_precision, rival_rankings
 from gadcore.evaluation.reproduce import as_command
 from gadcore.evaluation.result import GraphResult, NodeResult, Result
 from gadcore.node.purification import best_removals
@@ -98,6 +98,7 @@ def _charts(result: Result) -> list[go.Figure]:
         interfering = result.graph.interfering
         charts.append(purification_charts.edge_scores(trace[0], interfering))
         if interfering is not None:
-            precision = removal_precision(interfering, trace, rival_rankings(result.graph))
+            rivals = rival_rankings(result.graph) if result.graph.num_edges <= QUICK_RIVALS else {}
+            precision = removal_precision(interfering, trace, rivals)
             charts.append(purification_charts.precision_by_iteration(precision))
     return charts + ([loss_curves(result.losses, trace, narrow=True)] if result.losses else [])

@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import psutil
 import pytest
@@ -57,3 +59,20 @@ def test_a_worker_that_dies_gives_a_message_and_is_replaced(queue):
     queue.workers[0].process.kill()
     assert "process stopped" in finished(job).error
     assert finished(queue.submit(RunSpec(detector="shortcut", seed=1), "bob")).state == "done"
+
+
+def test_a_job_past_the_servers_time_limit_is_stopped_with_the_reason(queue, monkeypatch):
+    monkeypatch.setattr(queue, "_most_minutes", 0.02)
+    endless, next_one = queue.submit(ENDLESS, "ann"), queue.submit(RunSpec(detector="shortcut", seed=2), "bob")
+    assert "stops a job after 0.02 minutes" in finished(endless).error and finished(next_one).state == "done"
+
+
+def test_200_runs_leave_no_results_behind_and_the_worker_no_larger(queue):
+    brief = dict.fromkeys(("iterations", "epochs", "refine_epochs", "edge_rounds", "rounds"), 1)
+    worker, results, sizes = psutil.Process(queue.workers[0].process.pid), [], []
+    for seed in range(200):
+        job = queue.submit(RunSpec(data={"size": 2000}, settings=brief, seed=seed), "ann")
+        assert job.ended.wait(60)
+        results.append(weakref.ref(job.result))
+        sizes.append(worker.memory_info().rss)
+    assert sum(result() is not None for result in results) == 1 and sizes[-1] - sizes[20] < 30e6

@@ -59,7 +59,7 @@ class Visitor:
         self.address, self.messages_sent = address, 0
         self.problems: list[str] = []
         context = browser.new_context(viewport={"width": 1280, "height": 720}, color_scheme=theme)
-        context.set_default_timeout(45_000)
+        context.set_default_timeout(30_000)
         self.page: Page = context.new_page()
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("request", self._note_request)
@@ -74,7 +74,7 @@ class Visitor:
 
     def open(self, path: str = "") -> None:
         self.page.goto(f"{self.address}/{path}")
-        self.page.locator("h1").wait_for()
+        self.page.locator(".stMain h1, .graph-view").first.wait_for()
         self.settle()
 
     def settle(self) -> None:
@@ -108,7 +108,11 @@ class Visitor:
 
     def view(self, expression: str) -> Any:
         """Evaluate JavaScript in which `view` is the page's graph view."""
-        return self.page.locator(".graph-view").evaluate(f"({{ view }}) => {expression}")
+        return self.page.locator(".graph-view").first.evaluate(f"({{ view }}) => {expression}")
+
+    def click_node(self, node: int) -> None:
+        spot = self.view(f"view.network.canvasToDOM(view.data.nodes[view.data.nodeIds.indexOf({node})])")
+        self.page.locator(".graph-view canvas").click(position=spot)
 
     def metric(self, label: str) -> str:
         metric = self.page.locator("[data-testid=stMetric]", has_text=label).first

@@ -52,7 +52,7 @@ def test_two_csvs_to_scores_and_a_report_that_opens_offline(visitor, new_visitor
     reader.sees(f"cvgad {result.auc:.3f}")
     assert reader.page.evaluate("window.ran") is None
     with reader.page.expect_download() as picture:
-        reader.press("Save as a picture")
+        reader.press("Save as a PNG picture")
     assert picture.value.path().read_bytes().startswith(b"\x89PNG")
 
     visitor.page.keyboard.press("Escape")

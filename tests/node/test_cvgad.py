@@ -8,7 +8,7 @@ from scipy import sparse
 import gadcore
 from gadcore.data.graph import adjacency_from
 from gadcore.evaluation.metrics import roc_auc
-from gadcore.evaluation.removal import removal_precision, similarities
+from gadcore.evaluation.removal import removal_precision, rival_rankings
 from gadcore.node import engine
 from tests.support import graph_of, needs_shared, pairs_of
 
@@ -109,6 +109,22 @@ def test_a_missing_device_is_named(demo):
 @needs_shared
 def test_quick_finds_coras_anomalies_and_removes_better_edges_than_similarity():
     result = gadcore.run(gadcore.RunSpec(data={"source": "cora", "injection": {}}, preset="quick"))
-    precision = removal_precision(result.graph.interfering, result.trace, similarities(result.graph))
+    precision = removal_precision(result.graph.interfering, result.trace, rival_rankings(result.graph))
     assert roc_auc(result.graph.y, result.scores) > 0.92
     assert np.mean(precision["this run"]) > 0.72 > max(precision["raw similarity"] + precision["GCN similarity"])
+
+
+def test_the_scores_are_the_same_on_any_number_of_threads(monkeypatch):
+    graph, scores = gadcore.load("demo", size=9000), []
+    for threads in (1, 3):
+        monkeypatch.setattr("torch.get_num_threads", lambda threads=threads: threads)
+        scores.append(
+            gadcore.CVGAD(iterations=1, epochs=2, refine_epochs=2, edge_rounds=2, rounds=3).fit(graph).decision_score_
+        )
+    np.testing.assert_array_equal(*scores)
+
+
+def test_hashed_feature_columns_still_find_anomalies_and_can_be_explained():
+    result = gadcore.run(gadcore.RunSpec(data={"injection": {}}, preset="quick", settings={"max_features": 100}))
+    assert len(result.state["network.weight"]) == 100 and result.auc > 0.85
+    assert result.explain(int(result.scores.argmin())).matches.positive.mean() > 0.6

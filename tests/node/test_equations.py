@@ -13,7 +13,7 @@ from gadcore.node.network import contrast_score
 from gadcore.node.sampler import EMPTY, View, sample
 from tests.support import graph_of
 
-ALPHA, BETA, WIDTH = 0.7, 0.6, 9
+ALPHA, BETA, WIDTH = 0.7, 0.6, 70  # one full set of a kernel's lanes, and a part of another
 
 
 def plain_similarities(network, x, adjacency, subgraphs, scale):

@@ -23,7 +23,10 @@ def read_sheets(content: bytes, title: str) -> dict[str, Table]:
                 check_limit("workbook cells", _span(archive.read(name)), "A sheet")
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+        grids = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in names
+        }
     tables = {}
     for name, rows in grids.items():
         cells = [[unicodedata.normalize("NFC", cell_text(cell)).strip() for cell in row] for row in rows]

@@ -27,11 +27,9 @@ class RebuildingSettings(FamilySettings):
 class RebuildingNetwork(ContrastNetwork):
     """The contrast reads scaled features, and the rebuilding reads and predicts unscaled ones, through one encoder."""
 
-    has_small_steps = False
-
     def __init__(self, engine: Engine, graph: Graph, code_width: int) -> None:
         super().__init__(engine.x, ["subgraph"], engine.settings.width, engine.rng, bias=True)
-        x = features_of(graph)
+        x, self.has_small_steps = features_of(graph), False
         self.row_sums = x.sum(axis=1) if are_words(x) else np.ones(graph.num_nodes, np.float32)
         self.decoder = Decoder(unscaled_words(x), code_width, engine.rng)
 
@@ -44,7 +42,7 @@ class RebuildingNetwork(ContrastNetwork):
         unscaling = subgraphs.weights * self.row_sums[subgraphs.nodes][:, :, None]
         hidden = hidden_rows(projected, self.bias, self.slope, slots, unscaling)[:, :, :, 0]
         total, norms = self.decoder(self.code(hidden, subgraphs), subgraphs.nodes[:, :, 0].ravel(), power=2)
-        return total / (len(norms) * self.x.shape[1]), norms.view(len(slots), -1).mean(0)
+        return total / (len(norms) * self.decoder.x.shape[1]), norms.view(len(slots), -1).mean(0)
 
 
 class RebuildingBaseline(ContrastBaseline):
