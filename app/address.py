@@ -33,13 +33,18 @@ def follow_link(task: Task, is_form: bool) -> None:
 
     link, desk = st.session_state.link, desk_for(task)
     try:
-        if (spec := spec_in(link, task)) and spec != (desk.spec if is_form else desk.shown_spec):
-            desk.take_up(spec)
-        if spec and not (is_form or desk.result or desk.running) and is_short(spec):
-            desk.train()
-            st.session_state.autoplay = True
+        spec = spec_in(link, task)
     except GadcoreError as error:
         notice(f"This link was not followed. {error}", "error")
+        return
+    if spec and spec != (desk.spec if is_form else desk.shown_spec):
+        desk.take_up(spec)
+    if spec and not is_form and spec != desk.shown_spec:
+        notice("Another job of yours is running. Cancel it, or let it finish; then train the link's run.", "warning")
+        return
+    if spec and not (is_form or desk.result or desk.running) and is_short(spec):
+        desk.train()
+        st.session_state.autoplay = True
     if (pick := link.get("pick", "")).isdecimal() and len(pick) < 10:
         desk.select(int(pick))
 

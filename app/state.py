@@ -99,9 +99,12 @@ class Desk:
             self.job = self.finished = self.selected = None
 
     def run_beside(self, purpose: str, spec: RunSpec) -> None:
-        if earlier := self.beside.get(purpose):
-            job_queue().cancel(earlier, f"{self.owner} {purpose}")
+        self.cancel_beside(purpose)
         self.beside[purpose] = job_queue().submit(spec, f"{self.owner} {purpose}")
+
+    def cancel_beside(self, purpose: str) -> None:
+        if job := self.beside.pop(purpose, None):
+            job_queue().cancel(job, f"{self.owner} {purpose}")
 
     def use_data(self, data: DataSpec) -> None:
         """Settings that were chosen for one source do not follow the user to another, nor do edits."""
@@ -140,6 +143,8 @@ class Desk:
         self.finished, self.selected = Job(result.spec, state="done", result=result), None
 
     def cancel(self) -> None:
+        for purpose in list(self.beside):
+            self.cancel_beside(purpose)
         if self.job and self.job.state == "done":
             self.finished = self.job
         if self.running:

@@ -29,8 +29,8 @@ class GraphView {
     this.legend = element("div", { className: "legend" });
     this.timeline = element("div", { className: "timeline", role: "group", ariaLabel: "Timeline" });
     this.colourings = element("div", { className: "choices", role: "group", ariaLabel: "Colour the nodes by" });
-    this.search = element("input", { type: "search", placeholder: "Find a node", ariaLabel: "Find a node by name" });
-    this.search.onchange = () => this.find(this.search.value);
+    this.search = element("input", { type: "search" });
+    this.search.onkeydown = ({ key }) => key === "Enter" && this.find(this.search.value);
     const tools = element(
       "div",
       { className: "tools" },
@@ -128,6 +128,8 @@ class GraphView {
     );
     this.colourings.hidden = this.available.length < 2;
     this.search.hidden = Boolean(this.data.small);
+    this.search.placeholder = this.data.picks ? "Pick by name" : "Find a node"; // a pick may be an edit
+    this.search.ariaLabel = this.search.placeholder;
     this.timeline.hidden = !steps;
     if (!steps) return;
     this.playButton = button("", "", () => (this.timer ? this.pause() : this.play()), "play");

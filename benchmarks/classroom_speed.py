@@ -20,7 +20,7 @@ def memory(server: Any) -> str:
 
 def answer_time(visitor: Visitor, path: str, text: str) -> float:
     link = visitor.page.locator(f'[data-testid=stSidebarNav] a[href$="/{path}"]')
-    return seconds(lambda: (link.dispatch_event("click"), visitor.sees(text)))
+    return seconds(lambda: link.dispatch_event("click")) + seconds(lambda: visitor.sees(text))
 
 
 def main() -> None:

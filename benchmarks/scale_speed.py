@@ -25,11 +25,11 @@ def in_python(shape: str, detector: str, saved: Path) -> None:
     from gadcore.viz.report import report_html
 
     warm_baselines()
-    graph = inject(SHAPES[shape](), Injection())
+    graph: Any = inject(SHAPES[shape](), Injection())
     result: Any = gadcore.run(gadcore.RunSpec(detector=detector, preset="quick"), loaded=graph)
     report(f"{shape}: {detector}", f"{result.seconds:.2f} s, {peak()}, AUC {result.auc:.3f}")
     if detector == "cvgad":
-        node = graph.degree.argmax(keepdims=True)
+        node = graph.degree.argmax(0, keepdims=True)
         steps: dict[str, Callable[[], object]] = {
             "explain": lambda: repr(result.explain(node[0])),
             "what-if": lambda: result.contrast_after([("copy", node[0], (node[0] + 1) % graph.num_nodes)], node),

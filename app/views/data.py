@@ -10,7 +10,7 @@ from gadcore.viz.scene import overview_nodes
 from gadcore.viz.training_charts import degree_histogram
 
 from .. import caches
-from ..state import DEMOS, Desk
+from ..state import DEMOS, Desk, desk_for
 from ..widgets.chart import chart
 from ..widgets.data_page import data_page
 from ..widgets.form import settings_form
@@ -58,5 +58,7 @@ def _pick_injection(desk: Desk, source: DataSpec, graph: Graph) -> Injection | N
 
 
 def _describe(graph: Graph) -> None:
-    graph_view(view_data(caches.scene_of(graph, overview_nodes(graph))), key="data-view", height=560, explains=True)
+    desk = desk_for("node")
+    explains = desk.shown_spec.data == desk.spec.data  # or Explain would show a node of another graph
+    graph_view(view_data(caches.scene_of(graph, overview_nodes(graph))), key="data-view", height=560, explains=explains)
     chart(degree_histogram(graph), "degrees")

@@ -24,6 +24,7 @@ from ..widgets.job_status import finished_result
 from ..widgets.text import notice, sentences, small_text
 
 MOST_AROUND, STRANGERS, SUBGRAPHS = 30, 6, 6
+RANKED_OTHERWISE = ("sim", "gcn", "ensemble")
 
 
 def show() -> None:
@@ -123,8 +124,10 @@ def _subgraphs(explanation: Explanation) -> None:
 def _removed(explanation: Explanation) -> None:
     table = pd.DataFrame(explanation.removed_edges)
     table["neighbour"] = explanation.graph.names_of(table["neighbour"].to_numpy())
-    small_text("An edge's score is the sum of its ends'. It goes if that reaches the cut.")
-    _table(table.set_axis(["to", "step", "this end", "that end", "sum", "rank", "cut"], axis=1))
+    is_sum = explanation.settings["variant"] not in RANKED_OTHERWISE
+    basis = "is the sum of its ends'" if is_sum else "comes from this variant's own ranking"
+    small_text(f"An edge's score {basis}. It goes if that reaches the cut.")
+    _table(table.set_axis(["to", "step", "this end", "that end", "edge", "rank", "cut"], axis=1))
 
 
 def _parts(explanation: Explanation) -> None:

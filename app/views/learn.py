@@ -1,5 +1,6 @@
 """The lessons, a step at a time."""
 
+import threading
 from functools import partial
 
 import streamlit as st
@@ -16,6 +17,7 @@ from ..widgets.graph_view import graph_view
 LESSONS = {"cvgad": cvgad.LESSON, "gladc": gladc.LESSON, "benchmark": benchmark.LESSON}
 MOST_DRAWS = 1_000
 MOST_ATOMS = 100
+_training = threading.Lock()  # a class that opens a lesson together trains its models once
 
 
 def show() -> None:
@@ -34,7 +36,7 @@ def show() -> None:
             label_visibility="collapsed",
         )
     lesson = LESSONS[name := state.lesson]
-    with st.spinner("Training this lesson's small models"):
+    with st.spinner("Training this lesson's small models"), _training:
         items = lesson.items()
     steps = range(1, len(lesson.steps) + 1)
     for key, choices in (("step", steps), ("pick", items), ("draw", range(MOST_DRAWS)), ("atom", range(MOST_ATOMS))):

@@ -93,6 +93,4 @@ def _show_ranking(result: NodeResult, scores: np.ndarray, flagged: np.ndarray, s
     small_text("Click a row to have that node explained.")
     ranked_table(table, lambda: score_table(graph.ids, scores, share), explain)
     if isolated := int((graph.degree == 0).sum()):
-        small_text(
-            f"Nodes with no neighbours: {isolated:,}. A contrast has no evidence on them, and ranks them midway."
-        )
+        small_text(f"Nodes with no neighbours: {isolated:,}. A comparison with neighbours has no evidence on them.")

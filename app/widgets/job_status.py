@@ -95,5 +95,5 @@ def offer_cvgad(desk: Desk, trained_another: bool) -> None:
             desk.adopt(desk.spec.replace(detector="cvgad", preset="quick", settings={}))
             desk.train()
             st.rerun()
-    else:
+    elif not desk.running:
         offer_training(desk)

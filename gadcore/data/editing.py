@@ -15,7 +15,8 @@ Edit = tuple[Literal["link", "cut", "copy"], int, int]
 
 
 def apply_edits(graph: Any, edits: Sequence[Edit]) -> Graph:
-    """Where the graph has labels, a node that gains a link or other features counts as a planted anomaly."""
+    """Where the graph has labels, a node that gains a link or other features counts as a planted anomaly,
+    and a structural anomaly that loses all its injected edges counts as normal again."""
     if not isinstance(graph, Graph):
         raise GadcoreError("Edits apply to one graph, not to a collection.")
     size = graph.num_nodes
@@ -35,22 +36,29 @@ def apply_edits(graph: Any, edits: Sequence[Edit]) -> Graph:
         for action in ("link", "cut")
     )
     keys = edge_keys(graph.edges, size)
+    kept = ~np.isin(keys, edge_keys(cut, size))
     linked = linked[:, ~np.isin(edge_keys(linked, size), keys)]
     planted[linked[0]] = np.maximum(planted[linked[0]], STRUCTURAL)
     return replace(
         graph,
-        adjacency=adjacency_from(np.hstack([graph.edges[:, ~np.isin(keys, edge_keys(cut, size))], linked]), size),
+        adjacency=adjacency_from(np.hstack([graph.edges[:, kept], linked]), size),
         x=None if graph.x is None else graph.x[feature_rows],
         notes=(*graph.notes, f"{counted(len(edits), 'edit')} by hand."),
-        **_truth_with(graph, planted, linked),
+        **_truth_with(graph, planted, linked, kept),
     )
 
 
-def _truth_with(graph: Graph, planted: np.ndarray, linked: np.ndarray) -> dict[str, Any]:
+def _truth_with(graph: Graph, planted: np.ndarray, linked: np.ndarray, kept: np.ndarray) -> dict[str, Any]:
     if graph.y is None:
         return {}
-    truth: dict[str, Any] = {"y": np.where(planted > 0, 1, graph.y)}
-    if graph.anomaly_kind is not None and graph.interfering is not None:
-        truth["anomaly_kind"] = np.maximum(graph.anomaly_kind, planted)
-        truth["injected_edges"] = np.hstack([graph.edges[:, graph.interfering], np.sort(linked, axis=0)])
-    return truth
+    if graph.anomaly_kind is None:
+        return {"y": np.where(planted > 0, 1, graph.y)}
+    injected, kinds = graph.is_injected, graph.anomaly_kind
+    repaired = (
+        (kinds == STRUCTURAL) & (graph.sum_over_edges(injected) > 0) & (graph.sum_over_edges(injected & kept) == 0)
+    )
+    return {
+        "y": np.where(planted > 0, 1, graph.y * ~repaired),
+        "anomaly_kind": np.maximum(kinds * ~repaired, planted),
+        "injected_edges": np.hstack([graph.edges[:, injected & kept], np.sort(linked, axis=0)]),
+    }

@@ -80,12 +80,15 @@ class Graph:
             return None
         if self.anomaly_kind is None:
             return (self.y[self.edges] == 1).any(axis=0)
-        kinds = self.anomaly_kind[self.edges]
-        if self.injected_edges is None:
-            injected = (kinds == STRUCTURAL).all(axis=0)
-        else:
-            injected = np.isin(edge_keys(self.edges, self.num_nodes), edge_keys(self.injected_edges, self.num_nodes))
-        return injected | (kinds == CONTEXTUAL).any(axis=0)
+        return self.is_injected | (self.anomaly_kind[self.edges] == CONTEXTUAL).any(axis=0)
+
+    @property
+    def is_injected(self) -> np.ndarray:
+        """(m,). A file that lists no injected edges has them between its structural anomalies."""
+        if self.injected_edges is not None:
+            return np.isin(edge_keys(self.edges, self.num_nodes), edge_keys(self.injected_edges, self.num_nodes))
+        assert self.anomaly_kind is not None
+        return np.all(self.anomaly_kind[self.edges] == STRUCTURAL, axis=0)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -128,7 +131,7 @@ class Graph:
             if name in exact:
                 return exact.index(name)
         wanted = name.strip().casefold()
-        return next((node for node, other in enumerate(names) if wanted in other.casefold()), None)
+        return next((node for node, other in enumerate(names) if wanted and wanted in other.casefold()), None)
 
 
 def plain_kinds(y: np.ndarray | None) -> tuple[np.ndarray | None, tuple[str, ...]]:

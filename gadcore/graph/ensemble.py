@@ -13,7 +13,7 @@ from gadcore.data.features import reciprocal, row_norms, scale_rows
 from gadcore.data.tensors import unlabelled_collection
 from gadcore.graph.detector import GraphDetector
 from gadcore.graph.features import encode_features, learn_features, node_values
-from gadcore.graph.neighbours import nearest_sparse
+from gadcore.graph.neighbours import nearest_distance
 from gadcore.graph.substructures import count_matrix, places_among, ring_degree, substructure_codes
 from gadcore.progress import Tracker
 
@@ -31,7 +31,6 @@ class Evidence(NamedTuple):
     """What the ensemble says about some graphs."""
 
     signals: dict[str, np.ndarray]  # each (graphs,), in standard deviations of the training graphs' own
-    nearest: np.ndarray  # (graphs,): the training graph with the most alike parts
     seen_in: np.ndarray  # (depths, nodes): how many training graphs have each node's surroundings
     references: int  # how many training graphs were compared
 
@@ -43,9 +42,8 @@ class GraphEnsemble(GraphDetector):
 
     def evidence(self, graphs: Any) -> Evidence:
         collection, state = unlabelled_collection(graphs), self.state_
-        distances, nearest = self._distances(collection, np.full(len(collection), -1))
         seen_in = _seen_in(state, "parts")[places_among(state["parts.codes"], self._codes(collection, "parts"))]
-        return Evidence(self._standardised(distances), state["kept"][nearest], seen_in, len(state["kept"]))
+        return Evidence(self._signals(self._distances(collection)), seen_in, len(state["kept"]))
 
     def _fit(self, collection: Collection, tracker: Tracker) -> np.ndarray:
         tracker.advance(0)
@@ -62,27 +60,24 @@ class GraphEnsemble(GraphDetector):
         tracker.advance(0.3)
         own_place = np.full(len(collection), -1)
         own_place[kept] = np.arange(len(kept))  # a training graph is not its own neighbour
-        distances = self._distances(collection, own_place)[0]
+        distances = self._distances(collection, own_place)
         state |= {f"{name}.scale": np.array([own.mean(), own.std() or 1]) for name, own in distances.items()}
         tracker.advance(0.7)
-        return self._total(distances)
+        return np.sum(list(self._signals(distances).values()), axis=0)
 
     def _score(self, collection: Collection) -> np.ndarray:
-        return self._total(self._distances(collection, np.full(len(collection), -1))[0])
+        return np.sum(list(self._signals(self._distances(collection)).values()), axis=0)
 
-    def _total(self, distances: dict[str, np.ndarray]) -> np.ndarray:
-        signals = self._standardised(distances)
-        return np.sum([own for name, own in signals.items() if self.settings.variant != f"no-{name}"], axis=0)
-
-    def _standardised(self, distances: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-        scales = {name: self.state_[f"{name}.scale"] for name in distances}
-        return {name: (own - scales[name][0]) / scales[name][1] for name, own in distances.items()}
+    def _signals(self, distances: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        scales = {name: self.state_[f"{name}.scale"] for name in distances if self.settings.variant != f"no-{name}"}
+        return {name: (distances[name] - mean) / spread for name, (mean, spread) in scales.items()}
 
     def _codes(self, collection: Collection, signal: str) -> np.ndarray:
         labels = node_values(collection, "labels") if self.state_["has_labels"] else collection.whole.degree
         return substructure_codes(collection, labels, ring_degree(collection) if signal == "shape" else None)
 
-    def _distances(self, collection: Collection, excluded: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    def _distances(self, collection: Collection, excluded: np.ndarray | None = None) -> dict[str, np.ndarray]:
+        excluded = np.full(len(collection), -1) if excluded is None else excluded
         state, distances = self.state_, {}
         for name in SIGNALS[:2]:
             codes, counts = count_matrix(collection, self._codes(collection, name))
@@ -94,10 +89,10 @@ class GraphEnsemble(GraphDetector):
                 rows, references = _unit(rows, rarity[places]), _unit(references, rarity)
             lengths = row_norms(rows) ** 2
             rows = sparse.csr_array((rows.data, places[rows.indices], rows.indptr), (len(lengths), references.shape[1]))
-            nearest, distances[name] = nearest_sparse(rows, references, lengths, excluded)
+            distances[name] = nearest_distance(rows, references, lengths, excluded)
         if "summaries" in state:
             distances["attributes"] = _relative_distance(_attribute_summaries(collection, state), state, excluded)
-        return distances, nearest
+        return distances
 
 
 def _reference_counts(state: dict[str, np.ndarray], name: str) -> sparse.csr_array:

@@ -11,7 +11,7 @@ from gadcore.graph.ensemble import Evidence
 FIRES_FROM = 1.0  # standard deviations
 RARE_UP_TO, MOST_PARTS = 0.02, 3
 SIGNAL_WORDS = {
-    "shape": "No training graph has its size and its pattern of rings",
+    "shape": "No training graph comes close in size, rings and labels together",
     "parts": "It is made of unusual parts",
     "attributes": "Its nodes' attributes are unlike any training graph's",
 }
@@ -50,13 +50,18 @@ def reasons(graph: Graph, evidence: Evidence) -> list[str]:
         if value > FIRES_FROM
     ]
     lines = lines or ["No signal stands out by itself."]
-    for part in rare_parts(graph, evidence):
-        centre, *around = graph.names_of(np.array([part.centre, *graph.neighbours(part.centre)]))
-        beside = f" beside {', '.join(sorted(around))}" if graph.node_names and 0 < len(around) <= 6 else ""
-        what = [
-            f"The label {centre}",
-            f"{centre}{beside}" if beside else f"Node {centre} with its neighbours",
-            f"All within two hops of {centre}{beside}",
-        ]
-        lines.append(f"{what[part.hops]} is in {part.seen_in:,} of {counted(evidence.references, 'training graph')}.")
-    return lines
+    seen = dict.fromkeys((_in_words(graph, part), part.seen_in) for part in rare_parts(graph, evidence))
+    return lines + [
+        f"{what} is in {count:,} of {counted(evidence.references, 'training graph')}." for what, count in seen
+    ]
+
+
+def _in_words(graph: Graph, part: RarePart) -> str:
+    """Where nodes have no labels, their degrees stand in."""
+    label, *around = graph.names_of(np.array([part.centre, *graph.neighbours(part.centre)]))
+    node = f"{label if graph.node_names else 'A node'} with {counted(len(around), 'neighbour')}"
+    if part.hops == 0:
+        return f"The label {label}" if graph.node_names else node
+    if part.hops == 1 and graph.node_names and 0 < len(around) <= 6:
+        return f"{label} beside {', '.join(sorted(around))}"
+    return f"{node}, and these surroundings out to {counted(part.hops, 'hop')},"

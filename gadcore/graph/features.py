@@ -36,9 +36,11 @@ def learn_features(collection: Collection, choice: Choice) -> State:
         if source == "labels":
             state["labels"] = np.sort(collection.label_order[:MOST_LABELS])
         else:
-            is_raw, spread = source.startswith("raw"), values.std(axis=0, dtype=np.float64)
-            mean, scale = values.mean(axis=0, dtype=np.float64), np.where(spread > 0, reciprocal(spread), 1)
-            state[source] = np.stack([np.zeros_like(mean), np.ones_like(mean)] if is_raw else [mean, scale])
+            varies = np.ptp(values, axis=0) > 0
+            mean = np.where(varies, values.mean(axis=0, dtype=np.float64), values[0])
+            scale = varies * reciprocal(values.std(axis=0, dtype=np.float64))
+            as_given = [np.zeros_like(scale), np.ones_like(scale)]
+            state[source] = np.stack(as_given if source.startswith("raw") else [mean, scale])
     return state
 
 
@@ -53,7 +55,9 @@ def encode_features(collection: Collection, state: State) -> np.ndarray:
         elif values.shape[1] != learned.shape[1]:
             raise GadcoreError(f"These graphs have {values.shape[1]} attributes, but training had {learned.shape[1]}.")
         else:
-            blocks.append((values - learned[0]) * learned[1])
+            # A column that was constant in training has no scale, so any departure counts as 1, whatever its unit.
+            centred = values - learned[0]
+            blocks.append(np.where(learned[1] > 0, centred * learned[1], np.sign(centred)))
     return np.hstack(blocks, dtype=np.float32)
 
 

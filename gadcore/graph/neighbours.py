@@ -8,10 +8,10 @@ from gadcore.compiled import kernel
 COMMON_FROM = 0.04  # a column that this share of the rows fill is quicker dense
 
 
-def nearest_sparse(
+def nearest_distance(
     rows: sparse.csr_array, among: sparse.csr_array, lengths: np.ndarray, excluded: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's nearest one `among` others but for its `excluded` one, and their distance.
+) -> np.ndarray:
+    """From each row to the nearest one `among` others, but for its `excluded` one.
 
     `lengths` are the rows' squared lengths, which may count columns that `among` does not have.
     """
@@ -30,7 +30,7 @@ def nearest_sparse(
     # The search's sums are too coarse to tie equal graphs.
     chosen = among[nearest].astype(np.float64)
     squared = lengths + chosen.power(2).sum(axis=1) - 2 * (chosen * rows).sum(axis=1)
-    return nearest, np.sqrt(np.where(squared > 1e-6 * lengths, squared, 0))
+    return np.sqrt(np.where(squared > 1e-6 * lengths, squared, 0))
 
 
 @kernel

@@ -46,12 +46,13 @@ def feature_differences(graph: Graph, node: int, most: int = 5) -> list[Differen
     ]
 
 
-def likeness_to_neighbours(graph: Graph, node: int) -> tuple[float, float]:
-    """The mean cosine along the node's edges, and along edges in general."""
+def likeness_to_neighbours(graph: Graph, node: int) -> tuple[float, float, float]:
+    """The mean cosine along the node's edges; and the mean and the spread along edges in general."""
     rng = np.random.default_rng(0)
     around = rng.permutation(graph.neighbours(node))[:SAMPLE]
     some = graph.edges[:, rng.choice(graph.num_edges, min(SAMPLE, graph.num_edges), replace=False)]
     nodes, pairs = np.unique(np.hstack([[np.full_like(around, node), around], some]), return_inverse=True)
     x = features_of(graph)
     cosines = cosine_similarity((x if are_words(x) else scale_features(x))[nodes], pairs)
-    return float(cosines[: len(around)].mean()), float(cosines[len(around) :].mean())
+    own, others = np.split(cosines.round(5), [len(around)])
+    return float(own.mean()), float(others.mean()), float(others.std())

@@ -19,14 +19,19 @@ if TYPE_CHECKING:
     from gadcore.node.probe import Matches, Probe
 
 FIRES_FROM = 1.5  # standard deviations
-UNLIKE_BY = 0.25  # of the usual likeness
+UNLIKE_BY = 0.5  # standard deviations of the edges' likeness
 SIGNAL_WORDS = {
     "misfit": "Its neighbours are about other things",
     "clique": "It is part of an unlikely clique",
     "loose ties": "Its neighbours do not know each other",
-    "size": "Its features are unusually large",
+    "size": "Its features are unusually many or large",
     "feature norm": "Its features are unusually large",
     "degree": "It has unusually many neighbours",
+}
+MEASUREMENT_WORDS = {"misfit": "Its values differ from its neighbours'", "size": "Its values are far from the usual"}
+DEGREE_WORDS = {
+    "misfit": "Its degree does not fit its surroundings'",
+    "size": "The degrees at and around it are extreme",
 }
 VERDICTS = {
     (True, True): "Caught: it is an anomaly ({}).",
@@ -70,9 +75,13 @@ class Explanation:
     def rank(self) -> int:
         return self._rank_by(self.all_scores)
 
-    @cached_property
+    @property
     def flagged(self) -> bool:
-        return bool(flags(self.all_scores, self.settings["contamination"])[self.node])
+        return bool(self._flags[self.node])
+
+    @cached_property
+    def _flags(self) -> np.ndarray:
+        return flags(self.all_scores, self.settings["contamination"])
 
     @property
     def parts(self) -> dict[str, float]:
@@ -125,7 +134,9 @@ class Explanation:
     def _signals(self) -> Iterator[str]:
         signals = {name: value for name, value in self.parts.items() if name in SIGNAL_WORDS}
         fired = sorted((name for name in signals if signals[name] > FIRES_FROM), key=lambda name: -signals[name])
-        yield from (f"{SIGNAL_WORDS[name]} ({name}: {signals[name]:.1f} standard deviations)." for name in fired)
+        x = self.graph.x
+        words = SIGNAL_WORDS | (DEGREE_WORDS if x is None else {} if are_words(x) else MEASUREMENT_WORDS)
+        yield from (f"{words[name]} ({name}: {signals[name]:.1f} standard deviations)." for name in fired)
         if signals and not fired:
             yield "No signal stands out by itself."
 
@@ -145,17 +156,17 @@ class Explanation:
             yield f"It lost {counted(lost, 'edge')} in purification, which adds {added:.2f} to its score."
 
     def _near_miss(self) -> Iterator[str]:
-        share = self.rank / self.graph.num_nodes
         if not self.flagged and self.graph.y is not None and self.graph.y[self.node] == 1:
-            yield f"It is in the top {share:.0%}, and only the top {self.settings['contamination']:.0%} are flagged."
+            yield f"Only the top {self._flags.sum():,} are flagged."
 
     def _surroundings(self) -> Iterator[str]:
         graph, around = self.graph, self.graph.neighbours(self.node)
-        own, usual = likeness_to_neighbours(graph, self.node)
-        is_unlike = own < usual - UNLIKE_BY * abs(usual)
+        own, usual, spread = likeness_to_neighbours(graph, self.node)
+        is_unlike = own < usual - UNLIKE_BY * spread
+        how = "less" if is_unlike else "more" if own > usual + UNLIKE_BY * spread else "as much"
         yield (
-            f"It looks {'unlike' if is_unlike else 'as much like'} its {counted(len(around), 'neighbour')}"
-            f"{'' if is_unlike else ' as most nodes do'}: a likeness of {own:.2f}, where {usual:.2f} is usual."
+            f"It looks {how} like its {counted(len(around), 'neighbour')} {'as' if how == 'as much' else 'than'} "
+            f"most nodes do: {own:.2f}, where {usual:.2f} is usual."
         )
         more = ", ".join([one.feature for one in self.features if one.gap > 0][:3])
         less = ", ".join([one.feature for one in self.features[::-1] if one.gap < 0][:3])

@@ -12,7 +12,7 @@ from gadcore.data.tensors import unlabelled_collection
 from gadcore.evaluation.spec import DataSpec
 from gadcore.graph import ensemble
 from gadcore.graph.explanation import rare_parts, reasons
-from gadcore.graph.neighbours import nearest_sparse
+from gadcore.graph.neighbours import nearest_distance
 from gadcore.graph.substructures import count_matrix, ring_degree, substructure_codes
 from tests.support import data_of, ring
 
@@ -30,8 +30,7 @@ def test_the_nearest_row_is_that_of_all_the_distances():
     rows = np.float32(rng.random((300, 80)) * (rng.random((300, 80)) < np.geomspace(0.005, 0.9, 80)))
     distances = cdist(rows, rows) + np.diag([np.inf] * 300)
     matrix = sparse.csr_array(rows)
-    nearest, distance = nearest_sparse(matrix, matrix, (rows.astype(float) ** 2).sum(axis=1), np.arange(300))
-    assert (nearest == distances.argmin(axis=1)).all()
+    distance = nearest_distance(matrix, matrix, (rows.astype(float) ** 2).sum(axis=1), np.arange(300))
     np.testing.assert_allclose(distance, distances.min(axis=1), rtol=1e-5)
 
 
@@ -49,6 +48,7 @@ def test_the_rarest_part_is_the_planted_atom():
 def test_attributes_tell_graphs_of_one_shape_apart_in_any_unit():
     noise = torch.randn(31, 6, 2, generator=torch.Generator().manual_seed(0))
     noise[30] += 5
+    noise[:30, :, 0] = 0.1  # constant in training
     scores = [
         gadcore.detector("graph-ensemble").fit(graphs[:20]).decision_function(graphs[20:])
         for graphs in ([data_of(ring(6), x * torch.tensor([unit, 1])) for x in noise] for unit in (1, 1e4))

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
@@ -64,7 +65,7 @@ def test_one_wild_measurement_ranks_first():
     x = rng.normal(size=(500, 3))
     x[7, 1] = 1e6
     model = ensemble(graph_of(rng.integers(500, size=(1500, 2)), 500, x))
-    assert model.decision_score_.argmax() == 7 and "unusually large" in repr(model.explain(7))
+    assert model.decision_score_.argmax() == 7 and "far from the usual" in repr(model.explain(7))
 
 
 def test_purification_can_follow_the_ensembles_edge_ranking():
@@ -82,3 +83,17 @@ def test_cora_with_and_without_the_leak():
         ({"source": "cora", "injection": {"protocol": "leak-free"}}, 0.94),
     ):
         assert gadcore.run(gadcore.RunSpec(data=data, detector="node-ensemble")).auc > floor
+
+
+def test_features_that_compare_nothing_count_as_none_and_a_lone_node_is_not_extreme():
+    graph = graph_of(demo("standard").edges.T, 1503)
+    plain = ensemble(graph)
+    assert not plain.flagged_[1500:].any()
+    for x in (sparse.eye_array(1503), np.ones((1503, 4)), np.tile(np.arange(50) % 7 == 0, (1503, 1))):
+        np.testing.assert_array_equal(ensemble(graph_of(graph.edges.T, 1503, x)).decision_score_, plain.decision_score_)
+
+
+def test_nodes_in_like_places_tie():
+    grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(8, 8))
+    scores = ensemble(graph_of(list(grid.edges), 64)).decision_score_.reshape(8, 8)
+    assert (scores == scores.T).all() and (scores == scores[::-1]).all() and np.ptp(scores) > 1

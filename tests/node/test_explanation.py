@@ -77,6 +77,8 @@ def test_edits_change_the_graph_and_its_truth_and_the_last_word_counts(demo):
     assert (edited.x[[third]] != graph.x[[first]]).nnz == 0
     assert edited.anomaly_kind[[first, second, third]].tolist() == [STRUCTURAL, 0, CONTEXTUAL]
     assert (first, second) in pairs_of(edited.edges[:, edited.interfering])
+    repaired = apply_edits(graph, [("cut", *ends) for ends in graph.injected_edges.T.tolist()])
+    assert (repaired.y == (graph.anomaly_kind == CONTEXTUAL)).all()
     assert DataSpec(edits=edits).load().y is None
     with pytest.raises(gadcore.GadcoreError, match="from 0 to 299"):
         apply_edits(graph, [("link", 0, 300)])

@@ -10,7 +10,7 @@ from gadcore.base import DetectorSettings
 from gadcore.data.features import features_of, row_norms, unscaled_words
 from gadcore.data.graph import Graph
 from gadcore.node.detector import NodeDetector
-from gadcore.node.ensemble.likeness import likeness
+from gadcore.node.ensemble.likeness import can_compare, likeness
 from gadcore.node.ensemble.triangles import Triangles
 from gadcore.progress import Tracker
 from gadcore.ranking import tail_shares, z_scores
@@ -35,6 +35,8 @@ class NodeEnsemble(NodeDetector):
     Settings = NodeEnsembleSettings
 
     def _score(self, graph: Graph, tracker: Tracker) -> np.ndarray:
+        if graph.x is not None and not can_compare(graph.x):
+            graph = Graph(graph.adjacency)
         variant, x = self.settings.variant, features_of(graph)
         tracker.stage = "Comparing neighbours"
         tracker.advance(0)
@@ -42,8 +44,9 @@ class NodeEnsemble(NodeDetector):
         tracker.stage = "Counting triangles"
         tracker.advance(0.8)
         triangles, sizes = Triangles(graph), row_norms(unscaled_words(x))
-        # A clique's members have like degrees, which would vouch for its edges where degrees stand in for features.
-        oddness = np.ones(graph.num_edges) if graph.x is None else alike.oddness
+        oddness = alike.oddness
+        if graph.x is None:  # degrees stand in: a clique's like degrees must not vouch for it, nor a 0 count as extreme
+            oddness, sizes = np.ones(graph.num_edges), graph.neutral_for_isolated(sizes.round(4))
         misfit = alike.misfit * (variant != "no-misfit")
         weight = size_weight(alike.direct_misfit, sizes) * (variant != "no-size")
         ties = loose_ties(graph, triangles)
@@ -55,7 +58,7 @@ class NodeEnsemble(NodeDetector):
         }
         signals.pop({"no-size": "size", "no-ties": "loose ties", "no-clique": "clique"}.get(variant, ""), None)
         strengths = np.array([values - HANDICAPS[name] for name, values in signals.items()])
-        scores = logsumexp(SHARPNESS * strengths, axis=0) / SHARPNESS
+        scores = (logsumexp(SHARPNESS * strengths, axis=0) / SHARPNESS).round(8)
         # The parts are each signal by itself, so that an explanation names only what is true of the node.
         alone = {"misfit": misfit, "loose ties": ties}
         self.score_parts_ = {name: alone.get(name, values) for name, values in signals.items()}

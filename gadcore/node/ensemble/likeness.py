@@ -12,6 +12,7 @@ from gadcore.ranking import z_scores
 
 MAIN_AXES, TOPICS = 256, 128
 SAMPLE = 20_000  # of nodes for the main axes, and of random pairs
+NOISE = 1e-5  # rounding must not part nodes that are alike
 TOPIC_POWER, DEGREE_POWER = 0.35, 0.75
 
 
@@ -19,6 +20,13 @@ class Likeness(NamedTuple):
     misfit: np.ndarray  # (n,): four measures of difference from the surroundings, as one z-score
     direct_misfit: np.ndarray  # (n,): the first of them, from the features as they are
     oddness: np.ndarray  # (m,): 1 where an edge's ends are no more alike than the median pair, down to 0
+
+
+def can_compare(x: Features) -> bool:
+    """Not if all the rows are equal, nor if no two nodes share a column, as in an identity matrix."""
+    if isinstance(x, np.ndarray):
+        return bool(np.ptp(x, axis=0).any())
+    return (x.max(axis=0) != x.min(axis=0)).nnz > 0 and np.bincount(x.indices).max() > 1
 
 
 def likeness(graph: Graph, x: Features, rng: np.random.Generator) -> Likeness:
@@ -29,20 +37,23 @@ def likeness(graph: Graph, x: Features, rng: np.random.Generator) -> Likeness:
     # Topics are the directions in which neighbours agree, each weighed by how much they do.
     agreement, directions = np.linalg.eigh(main.T @ (step @ main))
     topics = _unit(main @ (directions * np.maximum(agreement, 0) ** TOPIC_POWER)[:, -TOPICS:])
-    alike, by_chance = row_dots(topics, edges), row_dots(topics, rng.integers(graph.num_nodes, size=(2, SAMPLE)))
+    alike, by_chance = (
+        row_dots(topics, pairs).round(5) for pairs in (edges, rng.integers(graph.num_nodes, size=(2, SAMPLE)))
+    )
     fits = [
         graph.sum_over_edges(_centred_cosine(rows, edges)) / degree**DEGREE_POWER,
         graph.sum_over_edges(alike) / degree,
         _fit_with_two_hops(main, step),
         _fit_with_two_hops(topics, step),
     ]
-    misfits = [-z_scores(graph.neutral_for_isolated(fit)) for fit in fits]
+    misfits = [-z_scores(graph.neutral_for_isolated(fit.round(4))) for fit in fits]
     more_alike = 1 - np.searchsorted(np.sort(by_chance), alike) / SAMPLE
     return Likeness(z_scores(np.sum(misfits, axis=0)), misfits[0], np.minimum(2 * more_alike, 1))
 
 
 def _unit(rows: Features) -> Features:
-    return scale_rows(rows, reciprocal(row_norms(rows)))
+    lengths = row_norms(rows)
+    return scale_rows(rows, reciprocal(lengths) * (lengths > NOISE))
 
 
 def _unit_rows(x: Features) -> Features:
@@ -60,7 +71,7 @@ def _main_axes(rows: Features, rng: np.random.Generator) -> np.ndarray:
     if rows.shape[1] > MAIN_AXES:
         some = rows[rng.permutation(rows.shape[0])[:SAMPLE]]
         used = np.flatnonzero((some != 0).sum(axis=0) > 1)
-        rows = rows[:, used] if len(used) else rows[:, :1]
+        rows = rows[:, used] if len(used) else np.zeros((rows.shape[0], 1), np.float32)
         if len(used) > MAIN_AXES:
             rows = rows @ randomized_svd(some[:, used], MAIN_AXES, n_iter=2, random_state=rng.integers(2**31))[2].T
     dense = rows if isinstance(rows, np.ndarray) else rows.toarray()
@@ -80,4 +91,4 @@ def _fit_with_two_hops(rows: np.ndarray, step: sparse.csr_array) -> np.ndarray:
     around = step @ rows
     around += step @ around
     around -= step.power(2).sum(axis=1)[:, None] * rows
-    return np.einsum("ij,ij->i", rows, around) * reciprocal(row_norms(around))
+    return np.einsum("ij,ij->i", rows, around) / np.maximum(row_norms(around), 100 * NOISE)
