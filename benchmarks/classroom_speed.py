@@ -41,7 +41,7 @@ def main() -> None:
         for student in students:
             answer_time(student, "train", "Finished in")
 
-        waits, places = [], []
+        waits = []
         for number in range(ROUNDS):
             for seed, student in enumerate(students, 1 + number * STUDENTS):
                 field = student.page.locator('input[aria-label="Seed"]')
@@ -49,7 +49,6 @@ def main() -> None:
                 field.press("Enter")
             for student in students:
                 student.page.get_by_role("button", name="Train again").dispatch_event("click")
-            places += students[-1].page.get_by_text("in the queue").all_inner_texts()
             waits += [answer_time(bystander, "runs", "No run has"), answer_time(bystander, "scores", "Nothing has")]
             for student in students:
                 student.page.get_by_role("button", name="Train again").wait_for(state="detached")
@@ -57,7 +56,6 @@ def main() -> None:
             if number in (0, ROUNDS // 2 - 1, ROUNDS - 1):
                 report(f"memory of the server and its workers after {(number + 1) * STUDENTS} runs", memory(server))
         report("a page switch while they train: median, worst", f"{median(waits):.2f} s, {max(waits):.2f} s")
-        report("the last student saw", next(iter(places), "no queue"))
 
 
 if __name__ == "__main__":

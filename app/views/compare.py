@@ -62,7 +62,9 @@ def _pick_study(desk: Desk) -> Study | None:
     if title != FREE:
         return studies[title]
     titles, usual = {name: DETECTORS[name].title for name in detector_names(desk.task)}, USUAL_DETECTORS[desk.task]
-    names = st.pills("Detectors", titles, selection_mode="multi", default=usual, format_func=titles.__getitem__)
+    names = st.pills(
+        "Detectors", titles, selection_mode="multi", wrap=True, default=usual, format_func=titles.__getitem__
+    )
     return comparison(names) if names else None
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from gadcore.data.cleaning import build_graph
-from gadcore.data.graph import Graph, edge_keys
+from gadcore.data.graph import Graph, adjacency_from
 from gadcore.data.limits import check_limit
 from gadcore.errors import GadcoreError
 
@@ -63,8 +63,7 @@ def _citations(topic: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     fame = np.cumsum(1 + rng.pareto(2.0, size))
     bounds = np.concatenate([[0], fame[np.cumsum(np.bincount(topic)) - 1]])
     cited = np.searchsorted(fame, rng.uniform(bounds[field], bounds[field + 1]))
-    keys = np.unique(edge_keys(np.stack([citing, cited])[:, citing != cited], size))
-    return np.stack(np.divmod(keys, size))
+    return Graph(adjacency_from(np.stack([citing, cited]), size)).edges
 
 
 def _word_counts(topic: np.ndarray, rng: np.random.Generator) -> sparse.csr_array:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from gadcore.data.cleaning import counted
-from gadcore.data.graph import CONTEXTUAL, STRUCTURAL, Graph, adjacency_from, edge_keys
+from gadcore.data.graph import CONTEXTUAL, STRUCTURAL, Graph, adjacency_from
 from gadcore.errors import GadcoreError
 
 # What is done to the first node: link it with the second, cut them apart, or give it the second's features.
@@ -35,9 +35,7 @@ def apply_edits(graph: Any, edits: Sequence[Edit]) -> Graph:
         np.array([ends for own, *ends in last_word.values() if own == action], np.int64).reshape(-1, 2).T
         for action in ("link", "cut")
     )
-    keys = edge_keys(graph.edges, size)
-    kept = ~np.isin(keys, edge_keys(cut, size))
-    linked = linked[:, ~np.isin(edge_keys(linked, size), keys)]
+    kept, linked = ~graph.is_among(cut), linked[:, graph.edge_ids(linked) < 0]
     planted[linked[0]] = np.maximum(planted[linked[0]], STRUCTURAL)
     return replace(
         graph,

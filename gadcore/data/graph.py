@@ -58,6 +58,16 @@ class Graph:
         once = source < self.adjacency.indices
         return np.stack([source[once], self.adjacency.indices[once]])
 
+    def edge_ids(self, pairs: np.ndarray) -> np.ndarray:
+        """Of (2, k) pairs, in either direction; −1 where they are not linked."""
+        keys, wanted = np.append(edge_keys(self.edges, self.num_nodes), -1), edge_keys(pairs, self.num_nodes)
+        places = np.searchsorted(keys[:-1], wanted)
+        return np.where(keys[places] == wanted, places, -1)
+
+    def is_among(self, pairs: np.ndarray) -> np.ndarray:
+        """(m,): whether each edge is one of the (2, k) pairs."""
+        return np.bincount(self.edge_ids(pairs) + 1, minlength=self.num_edges + 1)[1:] > 0
+
     def neighbours(self, node: int) -> np.ndarray:
         return self.adjacency.indices[self.adjacency.indptr[node] : self.adjacency.indptr[node + 1]]
 
@@ -86,7 +96,7 @@ class Graph:
     def is_injected(self) -> np.ndarray:
         """(m,). A file that lists no injected edges has them between its structural anomalies."""
         if self.injected_edges is not None:
-            return np.isin(edge_keys(self.edges, self.num_nodes), edge_keys(self.injected_edges, self.num_nodes))
+            return self.is_among(self.injected_edges)
         assert self.anomaly_kind is not None
         return np.all(self.anomaly_kind[self.edges] == STRUCTURAL, axis=0)
 

@@ -9,7 +9,7 @@ from pydantic import Field
 from gadcore.data.catalogue import CATALOGUE
 from gadcore.data.collection import Collection
 from gadcore.data.features import row_dots, row_norms
-from gadcore.data.graph import CONTEXTUAL, STRUCTURAL, Features, Graph, adjacency_from, edge_keys
+from gadcore.data.graph import CONTEXTUAL, STRUCTURAL, Features, Graph, adjacency_from
 from gadcore.data.graph_injection import inject_graphs
 from gadcore.data.limits import check_limit
 from gadcore.errors import GadcoreError
@@ -87,7 +87,7 @@ def _inject_nodes(graph: Graph, injection: Injection) -> Graph:
     feature_rows[contextual] = donors
     kind = np.zeros(graph.num_nodes, np.int8)
     kind[structural], kind[contextual] = STRUCTURAL, CONTEXTUAL
-    is_new = ~np.isin(edge_keys(edges, graph.num_nodes), edge_keys(graph.edges, graph.num_nodes))
+    is_new = graph.edge_ids(edges) < 0
     note = f"Injected ({injection.protocol}): {len(structural):,} structural, {len(contextual):,} contextual anomalies."
     return replace(
         graph,

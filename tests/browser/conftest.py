@@ -15,8 +15,8 @@ def browser():
 
 @pytest.fixture(scope="session")
 def shared_address(browser):
-    """On a shared server every new browser starts afresh, so the tests can share one."""
-    with serve(GADCORE_SHARED="1") as (address, _):
+    """On a shared server every new browser starts afresh, so the tests can share one. It has one worker."""
+    with serve(GADCORE_SHARED="1", LOKY_MAX_CPU_COUNT="2") as (address, _):
         yield address
 
 

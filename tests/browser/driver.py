@@ -74,7 +74,7 @@ class Visitor:
 
     def open(self, path: str = "") -> None:
         self.page.goto(f"{self.address}/{path}")
-        self.page.locator(".stMain h1, .graph-view").first.wait_for()
+        self.page.locator(".stMain h1, .st-key-stop-presenting").first.wait_for()
         self.settle()
 
     def settle(self) -> None:

@@ -143,9 +143,17 @@ def test_visitors_do_not_see_each_others_work_and_keep_their_own(new_visitor):
     start_a_long_run(ann)
     bob.open("scores")
     bob.sees("Nothing has been trained yet")
+    bob.go("train")
+    bob.type("Seed", 77)
+    bob.press("Train")
+    bob.sees("Waiting: number 1 in the queue")
+    bob.press("Cancel")
+    bob.press("Train")
     ann.page.reload()
+    ann.sees("Iteration 1 of 5")
     ann.press("Cancel")
     ann.sees("Press Train.")
+    bob.sees("Finished in")
 
 
 def test_the_server_listens_on_loopback_alone_and_takes_its_worker_along(new_visitor):

@@ -35,7 +35,7 @@ def test_an_empty_cell_is_filled_and_infinity_is_refused(width):
     x = np.zeros((3, width))
     x[:, 1] = 2, np.nan, 4
     graph = graph_of([(0, 1), (1, 2)], 3, x)
-    assert graph.x[1, 1] == 3 and graph.notes == ("1 empty feature cell filled with the column's mean.",)
+    assert graph.x[1, 1] == 3 and graph.notes[-1:] == ("1 empty feature cell filled with the column's mean.",)
     x[2, 1] = -np.inf
     with pytest.raises(GadcoreError, match="row 2, column 1"):
         graph_of([], 3, x)

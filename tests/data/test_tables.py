@@ -112,6 +112,12 @@ def test_odd_ids_stay_distinct_and_unchanged_through_to_the_export(read):
     assert read("from,to\nann,bob\nANN,cat\nann,dan", ignore_case=True).ids == ["ann", "bob", "cat", "dan"]
 
 
+def test_ids_that_look_the_same_are_one_node_and_near_ones_are_noted(read):
+    graph = read("from,to\nAnn Lee,bob\nAnn\u00a0Lee,cat\nAnn Lee,\uff42ob\nbob,cat.")
+    assert graph.ids == ["Ann Lee", "bob", "cat", "cat."] and has_note(graph, "2 ids merged")
+    assert has_note(graph, "a last punctuation mark, such as 'cat', 'cat.'")
+
+
 def test_all_that_was_merged_dropped_filled_or_ignored_is_counted(read):
     graph = read(
         EDGES + "bob,bob,1\nZoë,bob,1\nBOB,eve,1\nbob,,1\n", NODES.replace("2000.5,P", "n/a,P") + "dan,5,Köln,\n"

@@ -54,11 +54,14 @@ def _numbers_the_rows(table: Table, column: str) -> bool:
 def link(table: Table, source: pd.Series, target: pd.Series, ignore_case: bool | None) -> Links:
     """The nodes come in the order in which the rows first name them."""
     codes, ids = pd.factorize(pd.concat([source, target], ignore_index=True))
-    if ignore_case:  # each id takes its commonest spelling
-        by_use = np.argsort(-np.bincount(codes), kind="stable")
-        codes = (
-            pd.Series(by_use, by_use).groupby(ids.str.lower()[by_use]).transform("first").sort_index().to_numpy()[codes]
-        )
+    notes = []
+    if ignore_case or not ids.str.isascii().all():  # a no-break space or a separate accent cannot be seen
+        forms = ids.str.normalize("NFKC")
+        forms = forms.str.lower() if ignore_case else forms
+        if merged := int(forms.duplicated().sum()):
+            by_use = np.argsort(-np.bincount(codes), kind="stable")
+            codes = pd.Series(by_use, by_use).groupby(forms[by_use]).transform("first").sort_index().to_numpy()[codes]
+            notes.append(f"{counted(merged, 'id')} merged with a commoner spelling of the same letters.")
     order = pd.unique(codes.reshape(2, -1).T.ravel())
     order = order[np.asarray(ids != "")[order]]
     check_limit("nodes", len(order))
@@ -68,8 +71,9 @@ def link(table: Table, source: pd.Series, target: pd.Series, ignore_case: bool |
     is_whole = (edges >= 0).all(axis=0)
     if len(table) and not is_whole.any():
         raise GadcoreError(f"{table.title}: no row names both ends of an edge.")
-    note = f"{table.title}: {counted(int((~is_whole).sum()), 'row')} without both ends gave no edge."
-    return Links(edges[:, is_whole], ids[order], (note,) * (not is_whole.all()))
+    if not is_whole.all():
+        notes.append(f"{table.title}: {counted(int((~is_whole).sum()), 'row')} without both ends gave no edge.")
+    return Links(edges[:, is_whole], ids[order], tuple(notes))
 
 
 def _loose(ids: pd.Index) -> pd.Index:
@@ -146,10 +150,14 @@ def join(links: Links, known: pd.Index) -> Links:
     return Links(places[links.edges], known.append(unknown), tuple(notes))
 
 
-def case_notes(ids: pd.Index) -> list[str]:
-    alike = ids[ids.str.lower().duplicated(keep=False)]
-    if not len(alike):
-        return []
-    pair = alike[alike.str.lower() == alike[:1].str.lower()[0]].tolist()
-    note = f"{counted(len(alike), 'id')} differ only in letter case, such as {listed(pair)}."
-    return [f"{note} They stay different nodes, unless you use --ignore-case."]
+def lookalike_notes(ids: pd.Index) -> list[str]:
+    notes = []
+    for forms, difference, remedy in (
+        (ids.str.lower(), "letter case", ", unless you use --ignore-case"),
+        (ids.str.rstrip(".,;"), "a last punctuation mark", ""),
+    ):
+        if (is_alike := forms.duplicated(keep=False)).any():
+            example = listed(ids[forms == forms[is_alike][0]].tolist())
+            note = f"{counted(int(is_alike.sum()), 'id')} differ only in {difference}, such as {example}."
+            notes.append(f"{note} They stay different nodes{remedy}.")
+    return notes

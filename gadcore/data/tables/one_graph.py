@@ -26,7 +26,7 @@ def one_graph(edges: Table, ends: Roles, nodes: Table | None, reading: Reading) 
         if reading.label or reading.columns:
             raise GadcoreError("Labels and features come from a node table, and there is none. Add one (--nodes).")
         graph = replace(build_graph(links.edges, len(links.ids)), node_ids=links.ids.tolist())
-        return noted(graph, *links.notes, *linking.case_notes(links.ids))
+        return noted(graph, *links.notes, *linking.lookalike_notes(links.ids))
 
     nodes = trimmed(nodes)
     nodes = with_header(nodes, node_header(nodes, links.ids))
