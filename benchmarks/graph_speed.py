@@ -17,8 +17,8 @@ def product_rate() -> float:
 def main() -> None:
     one_thread()
     for command in (
-        "detect demo-molecules --preset quick",
-        "detect tox21-p53 --preset paper --split given --set epochs=3",
+        "detect demo-molecules --model gladc --preset quick",
+        "detect tox21-p53 --model gladc --preset paper --split given --set epochs=3",
     ):
         report(f"gadcore {command}", command_cost(*command.split()))
 

@@ -11,7 +11,7 @@ from gadcore.data.graph import Graph, adjacency_from
 from gadcore.learning import weights_of
 from gadcore.node.detector import NodeDetector
 from gadcore.node.engine import QUICK, ContrastSettings, Engine, Rounds
-from gadcore.node.network import ContrastNetwork, contrast_loss, contrast_score
+from gadcore.node.network import ContrastNetwork, contrast_score
 from gadcore.node.probe import Probe
 from gadcore.node.purification import (
     Iteration,
@@ -125,16 +125,12 @@ class CVGAD(NodeDetector):
         graphs = {"original": graph.adjacency, "clean": adjacency_from(graph.edges[:, kept], graph.num_nodes)}
         walked = ABLATED_VIEWS.get(self.settings.variant, BOTH_VIEWS)
         view_weights = [alpha, 1 - alpha] if len(walked) == 2 else [1.0]
-        weights = torch.tensor(np.outer([beta, 1 - beta], view_weights), dtype=torch.float32, device=engine.device)
-        network = engine.new_network(["subgraph", "node"])
-
-        def loss(subgraphs: Subgraphs) -> tuple[Tensor, Tensor]:
-            terms = contrast_loss(network.compare(network.embed(subgraphs)))  # (scales, views); eq. 1 to 9
-            return (weights * terms).sum(), terms  # eq. 13
-
+        weights = np.outer([beta, 1 - beta], view_weights)  # eq. 13
+        network = engine.new_network(["subgraph", "node"])  # eq. 1 to 9
         labels = [name if walked.index(name) == place else f"{name} again" for place, name in enumerate(walked)]
         names = [f"{scale}, {label}" for scale in ("node-subgraph", "node-node") for label in labels]
-        engine.train(network, [View(graphs[name], self.settings.restart) for name in walked], epochs, loss, names)
+        views = [View(graphs[name], self.settings.restart) for name in walked]
+        engine.train_contrast(network, views, epochs, weights, names)
         return network
 
     def _contrast(self, engine: Engine, network: ContrastNetwork, graph: Graph, rounds: int) -> Rounds:

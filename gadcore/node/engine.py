@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import partial
 from itertools import pairwise
@@ -17,6 +18,7 @@ from gadcore.data.features import features_of, fold_columns, scale_features
 from gadcore.data.graph import Features, Graph
 from gadcore.learning import Adam, BestWeights, as_numpy, check_finite, checked_device
 from gadcore.node import kernels
+from gadcore.node.fused import FusedTraining, can_fuse
 from gadcore.node.network import ContrastNetwork, Scale
 from gadcore.node.sampler import Subgraphs, View, sample
 from gadcore.progress import Tracker
@@ -66,7 +68,8 @@ class Rounds(NamedTuple):
 class Block(NamedTuple):
     """Batches whose subgraphs are drawn together, from a seed of their own, so that any thread can draw them."""
 
-    batches: list[np.ndarray]
+    targets: np.ndarray
+    ends: list[int]  # of the batches
     seed: np.int64
     ends_pass: bool  # an epoch, or a round
 
@@ -105,43 +108,78 @@ class Engine:
         The targets come from `among`, or all nodes. `keep_best` ends on the weights of the epoch with the least loss.
         Training the same network again carries on with its optimiser.
         """
-        settings, best = self.settings, BestWeights(network)
+        best = BestWeights(network)
         if self._training is None or self._training[0] is not network:
-            self._training = network, Adam(network.parameters(), settings.learning_rate)
+            self._training = network, Adam(network.parameters(), self.settings.learning_rate)
         optimiser = self._training[1]
+
+        def steps(drawn: Subgraphs, ends: list[int]) -> np.ndarray:
+            rows = []
+            for subgraphs in batches_of(drawn, ends):
+                self.tracker.check()
+                total, terms = loss(subgraphs)
+                optimiser.minimise(total)
+                rows.append(torch.cat([total.detach()[None], terms.detach().flatten()]))
+            return as_numpy(torch.stack(rows))
+
+        with undivided_operations() if network.has_small_steps else nullcontext():
+            for total in self._epochs(views, epochs, steps, term_names, among):
+                if keep_best:
+                    best.offer(total)
+        best.restore()
+
+    def train_contrast(
+        self, network: ContrastNetwork, views: Sequence[View], epochs: int, weights: np.ndarray, names: Sequence[str]
+    ) -> None:
+        """`train` on the contrast loss of each scale and view, with these (scales, views) weights."""
+        if not can_fuse(network):
+            return self.train(network, views, epochs, partial(network.weighted_loss, weights=weights), names)
+        training = FusedTraining(network, weights, self.settings.learning_rate)
+
+        def steps(drawn: Subgraphs, ends: list[int]) -> np.ndarray:
+            self.tracker.check()
+            terms = training.train(drawn, ends, helper if self.threads > 1 else None)
+            return np.column_stack([(terms * weights).sum(axis=(1, 2)), terms.reshape(len(ends), -1)])
+
+        with ThreadPoolExecutor(1) as helper:
+            list(self._epochs(views, epochs, steps, names))
+        return training.finish()
+
+    def _epochs(
+        self,
+        views: Sequence[View],
+        epochs: int,
+        steps: Callable[[Subgraphs, list[int]], np.ndarray],
+        term_names: Sequence[str],
+        among: np.ndarray | None = None,
+    ) -> Iterator[float]:
+        """Each epoch's loss. `steps` trains on a block, and gives a row per batch: its loss, and then its terms."""
+        settings, rows = self.settings, []
         pool = self.nodes if among is None else among
         blocks = self._blocks(pool, epochs, settings.batch_size, settings.min_batches, settings.max_targets)
-        totals, terms = [], []
-        with undivided_operations() if network.has_small_steps else nullcontext():
-            for block, batches in map_ahead(partial(self._draw, views), blocks, min(self.threads - 1, 1)):
-                for subgraphs in batches:
-                    self.tracker.check()
-                    total, parts = loss(subgraphs)
-                    optimiser.minimise(total)
-                    totals.append(total.detach())
-                    terms.append(parts.detach())
-                if block.ends_pass:
-                    row = [torch.stack(totals).mean().item(), *torch.stack(terms).mean(0).flatten().tolist()]
-                    check_finite(row[0])
-                    self.losses.append(dict(zip(["total", *term_names], row, strict=True)))
-                    self.tracker.advance(self.epoch_work, losses=self.losses[-1])
-                    if keep_best:
-                        best.offer(row[0])
-                    totals, terms = [], []
-        best.restore()
+        for block, drawn in map_ahead(lambda own: (own, self._draw(views, own)), blocks, min(self.threads - 1, 1)):
+            rows.append(steps(drawn, block.ends))
+            if block.ends_pass:
+                row, rows = np.vstack(rows).mean(axis=0).tolist(), []
+                check_finite(row[0])
+                self.losses.append(dict(zip(["total", *term_names], row, strict=True)))
+                self.tracker.advance(self.epoch_work, losses=self.losses[-1])
+                yield row[0]
 
     def score(self, views: Sequence[View], rounds: int, parts_of: Callable[[Subgraphs], Tensor]) -> Rounds:
         """Average `parts_of`, which gives (parts, targets) for a batch, over rounds of fresh subgraphs."""
 
         def score_block(block: Block) -> tuple[Block, np.ndarray]:
             with torch.no_grad(), undivided_operations():
-                return block, as_numpy(torch.cat(list(map(parts_of, self._draw(views, block)[1])), 1))
+                return block, as_numpy(
+                    torch.cat(list(map(parts_of, batches_of(self._draw(views, block), block.ends))), 1)
+                )
 
         sums = None  # (nodes, 2, parts): of the values and of their squares
         blocks = self._blocks(self.nodes, rounds, SCORING_BATCH)
         for block, parts in map_ahead(score_block, blocks, self.threads if self.threads > 1 else 0):
             sums = np.zeros((len(self.nodes), 2, len(parts))) if sums is None else sums
-            kernels.add_moments(sums, np.concatenate(block.batches), parts)
+            kernels.add_moments(sums, block.targets, parts)
             self.tracker.advance(ROUND_WORK) if block.ends_pass else self.tracker.check()
         assert sums is not None
         mean, squares = sums.transpose(1, 2, 0) / rounds
@@ -156,12 +194,14 @@ class Engine:
             batches = np.array_split(targets, min(max(math.ceil(len(targets) / size), at_least), len(targets) // 2))
             step = max(1, BLOCK_TARGETS // len(batches[0]))
             for start in range(0, len(batches), step):
-                yield Block(batches[start : start + step], self.rng.integers(2**63), start + step >= len(batches))
+                own = batches[start : start + step]
+                ends = np.cumsum([len(batch) for batch in own]).tolist()
+                yield Block(np.concatenate(own), ends, self.rng.integers(2**63), start + step >= len(batches))
 
-    def _draw(self, views: Sequence[View], block: Block) -> tuple[Block, list[Subgraphs]]:
-        rng, ends = np.random.default_rng(block.seed), np.cumsum([len(batch) for batch in block.batches]).tolist()
-        drawn = sample(views, np.concatenate(block.batches), self.settings.subgraph_size, rng)
-        return block, [
-            Subgraphs(*(np.ascontiguousarray(array[:, start:end]) for array in drawn))
-            for start, end in pairwise([0, *ends])
-        ]
+    def _draw(self, views: Sequence[View], block: Block) -> Subgraphs:
+        return sample(views, block.targets, self.settings.subgraph_size, np.random.default_rng(block.seed))
+
+
+def batches_of(drawn: Subgraphs, ends: list[int]) -> Iterator[Subgraphs]:
+    for start, end in pairwise([0, *ends]):
+        yield Subgraphs(*(np.ascontiguousarray(array[:, start:end]) for array in drawn))

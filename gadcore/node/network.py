@@ -58,6 +58,11 @@ class ContrastNetwork(nn.Module):
         """Eq. 4 and 9, as logits (scales, views, 1 + negatives, targets). The positive pair comes first."""
         return operations.pair(torch.bmm(embeddings.own, self.bilinear), embeddings.summary, negatives) + self.offset
 
+    def weighted_loss(self, subgraphs: Subgraphs, weights: np.ndarray) -> tuple[Tensor, Tensor]:
+        """Eq. 13, and its (scales, views) terms."""
+        terms = contrast_loss(self.compare(self.embed(subgraphs)))
+        return (terms.new_tensor(weights) * terms).sum(), terms
+
 
 def new_bilinear(rng: np.random.Generator, count: int, width: int) -> nn.Parameter:
     """Word features give tiny embeddings: from a Xavier start, the discriminator is still untrained at the end."""

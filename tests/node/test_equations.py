@@ -5,6 +5,7 @@ import pytest
 import torch
 from scipy import sparse
 
+import gadcore
 from gadcore.data.graph import adjacency_from
 from gadcore.learning import Adam
 from gadcore.node import engine, operations
@@ -107,3 +108,18 @@ def test_adam_steps_as_torch_does():
         torch.nn.utils.clip_grad_norm_(theirs, 3)
         reference.step()
     torch.testing.assert_close(ours, theirs)
+
+
+@pytest.mark.parametrize(("variant", "width"), [("full", 64), ("ocla", 128)])
+def test_fused_training_takes_the_steps_that_autograd_does(variant, width, monkeypatch):
+    graph = gadcore.load("demo", size=101)
+    brief = {"iterations": 1, "epochs": 2, "refine_epochs": 4, "rounds": 1, "min_batches": 3}
+    model = CVGAD(alpha=ALPHA, beta=BETA, variant=variant, width=width, **brief)
+    with monkeypatch.context() as patch:
+        patch.setattr(engine.Engine, "train", None)  # so this is the fused path
+        losses, state = model.fit(graph).losses_, model.state_
+    monkeypatch.setattr(engine, "can_fuse", lambda network: False)
+    np.testing.assert_allclose(losses, model.fit(graph).losses_, rtol=1e-5)
+    for name, weights in model.state_.items():
+        # A step is 1e-3. Rounding can put a value on the other side of the PReLU's kink, which moves a few weights.
+        assert np.quantile(np.abs(state[name] - weights), 0.99) < 2e-5
