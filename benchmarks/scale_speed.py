@@ -3,11 +3,16 @@
 import multiprocessing
 import resource
 import sys
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Event
 from typing import Any
+
+from threadpoolctl import threadpool_limits
 
 import gadcore
 from benchmarks.shapes import SHAPES
@@ -43,7 +48,6 @@ def in_python(shape: str, detector: str, saved: Path) -> None:
 def many_graphs() -> None:
     from gadcore.app.warm_up import warm_baselines, warm_graph_detectors
 
-    from benchmarks.graph_speed import OPERATIONS_PER_NODE_AND_EPOCH, product_rate
     from gadcore.evaluation.spec import DataSpec
 
     warm_baselines()
@@ -54,10 +58,27 @@ def many_graphs() -> None:
     graphs: Any = spec.data.load()
     result = gadcore.run(spec, loaded=graphs)
     report("100,000 molecules: graph-ensemble, 5 folds", f"{result.seconds:.1f} s, {peak()}, AUC {result.auc:.3f}")
-    without, with_one = (seconds(partial(gadcore.GLADC(epochs=epochs).fit, graphs)) for epochs in (0, 1))
+    without = seconds(partial(gadcore.GLADC(epochs=0).fit, graphs))
     report("100,000 molecules: GLADC's set-up and scoring", f"{without:.1f} s, {peak()}")
-    floor = graphs.sizes.sum() * OPERATIONS_PER_NODE_AND_EPOCH / product_rate()
-    report("100,000 molecules: one epoch", f"{with_one - without:.1f} s, {(with_one - without) / floor:.2f}× the floor")
+    one_epoch(graphs)
+
+
+def one_epoch(graphs: Any) -> None:
+    """On one thread, as the floor is: from the end of the first epoch to the end of the second."""
+    from benchmarks.graph_speed import OPERATIONS_PER_NODE_AND_EPOCH, product_rate
+
+    ends, cancel = [], Event()
+
+    def note_the_end(_: object) -> None:
+        ends.append(time.perf_counter())
+        if len(ends) == 2:
+            cancel.set()
+
+    model = gadcore.GLADC(epochs=2)
+    with threadpool_limits(1), suppress(gadcore.Cancelled):
+        floor = graphs.sizes.sum() * OPERATIONS_PER_NODE_AND_EPOCH / product_rate()
+        model.fit(graphs, progress=note_the_end, cancel=cancel)
+    report("100,000 molecules: one epoch", f"{ends[1] - ends[0]:.1f} s, {(ends[1] - ends[0]) / floor:.2f}× the floor")
 
 
 def alone(work: Callable[..., None], *arguments: object) -> None:

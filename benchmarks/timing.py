@@ -38,4 +38,4 @@ def gigabytes(most_resident: int) -> str:
 
 
 def report(what: str, figure: str) -> None:
-    print(f"{what:<72}{figure}", flush=True)
+    print(f"{what:<72} {figure}", flush=True)
