@@ -1,5 +1,6 @@
 """The queue of training jobs. They run in a worker process, so pages stay quick and a crash harms no one else."""
 
+import math
 import os
 import pickle
 import subprocess
@@ -162,12 +163,13 @@ class JobQueue:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting)
             worker.begin(job := self._waiting.pop(0))
+        deadline = time.monotonic() + 60 * (self._most_minutes or math.inf)
         timer = threading.Timer(60 * (self._most_minutes or 0), worker.cancel)
         timer.daemon = True
         if self._most_minutes:
             timer.start()
         outcome = worker.follow(job)
-        if timer.finished.is_set() and isinstance(outcome, Exception):
+        if time.monotonic() >= deadline and isinstance(outcome, Exception):
             outcome = GadcoreError(f"This server stops a job after {self._most_minutes:g} minutes. Try a smaller one.")
         timer.cancel()
         with self._changed:

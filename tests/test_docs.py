@@ -68,7 +68,7 @@ def test_links_lead_to_files_and_headings(name):
         assert path.exists(), file
         if heading:
             titles = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
-            assert heading in [title.lower().replace(" ", "-") for title in titles]
+            assert heading in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
 
 
 def test_the_class_plans_links_name_pages_and_specs():

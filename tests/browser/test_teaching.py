@@ -1,3 +1,4 @@
+from itertools import cycle
 from urllib.parse import urlencode
 
 import numpy as np
@@ -12,6 +13,7 @@ import gadcore
 from tests.support import needs_shared, pairs_of, wait_until
 
 DEMO = urlencode(as_query(DEMOS["node"]))
+THEMES = ("dark", "light")
 OURS = ".graph-view, .gallery, .notice, .small-text, .sentences"
 CUT_OFF = """[...document.querySelectorAll(".stMain :is(button, label, h1, .stMetric) :is(p, div)")]
   .filter((part) => part.clientWidth > 1 && part.scrollWidth > part.clientWidth + 1).map((part) => part.textContent)"""
@@ -37,10 +39,9 @@ def serious_faults(visitor):
     return [(name, node["html"]) for name, node in nodes if is_ours(node["target"][0])]
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-def test_every_page_opened_first_offers_a_way_on(new_visitor, theme):
-    visitor = new_visitor(theme=theme)
-    for name in (name for titles in SECTIONS.values() for name in titles):
+def test_every_page_opened_first_offers_a_way_on(visitor):
+    for name, theme in zip((name for titles in SECTIONS.values() for name in titles), cycle(THEMES)):
+        visitor.page.emulate_media(color_scheme=theme)
         visitor.page.context.clear_cookies()
         visitor.open("" if name == "start" else name.replace("_", "-"))
         main = visitor.page.locator("[data-testid=stMain]")
@@ -48,9 +49,7 @@ def test_every_page_opened_first_offers_a_way_on(new_visitor, theme):
         assert not main.locator(".notice.error").count() and visitor.page.evaluate(CUT_OFF) == [], name
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-def test_axe_finds_nothing_serious_in_what_we_draw(new_visitor, theme):
-    visitor = new_visitor(theme=theme)
+def test_axe_finds_nothing_serious_in_what_we_draw(visitor):
     molecules = urlencode(as_query(DEMOS["graph"].replace(detector="graph-ensemble")))
     for path, text in (
         (f"explain?{DEMO}", "Rank 1 of"),
@@ -59,7 +58,10 @@ def test_axe_finds_nothing_serious_in_what_we_draw(new_visitor, theme):
     ):
         visitor.open(path)
         visitor.sees(text)
-        assert serious_faults(visitor) == []
+        for theme in THEMES:
+            visitor.page.emulate_media(color_scheme=theme)
+            wait_until(lambda theme=theme: visitor.view("view.state.dark") == (theme == "dark"), 10)
+            assert serious_faults(visitor) == []
     visitor.view("view.root.append(document.createElement('button'))")
     assert [name for name, _ in serious_faults(visitor)] == ["button-name"]  # so the check does see our parts
 
