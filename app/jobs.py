@@ -1,12 +1,12 @@
 """The queue of training jobs. They run in a worker process, so pages stay quick and a crash harms no one else."""
 
-import math
 import os
 import pickle
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -104,9 +104,14 @@ class Worker:
         job, process = self.job, self.process
         with suppress(OSError, ValueError):
             send(process.stdin, CANCEL)
-        timer = threading.Timer(GRACE_SECONDS, lambda: self.job is job and process.kill())
-        timer.daemon = True
-        timer.start()
+        _later(GRACE_SECONDS, lambda: self.job is job and process.kill())
+
+
+def _later(seconds: float, action: Callable[[], object]) -> threading.Timer:
+    timer = threading.Timer(seconds, action)
+    timer.daemon = True
+    timer.start()
+    return timer
 
 
 def _path_variables() -> dict[str, str]:
@@ -163,15 +168,7 @@ class JobQueue:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting)
             worker.begin(job := self._waiting.pop(0))
-        deadline = time.monotonic() + 60 * (self._most_minutes or math.inf)
-        timer = threading.Timer(60 * (self._most_minutes or 0), worker.cancel)
-        timer.daemon = True
-        if self._most_minutes:
-            timer.start()
-        outcome = worker.follow(job)
-        if time.monotonic() >= deadline and isinstance(outcome, Exception):
-            outcome = GadcoreError(f"This server stops a job after {self._most_minutes:g} minutes. Try a smaller one.")
-        timer.cancel()
+        outcome = self._follow_in_time(worker, job, self._most_minutes) if self._most_minutes else worker.follow(job)
         with self._changed:
             worker.job = None
             if job.state == "cancelled" or isinstance(outcome, Cancelled):
@@ -181,6 +178,16 @@ class JobQueue:
             else:
                 job.result, job.state = outcome, "done"
             job.ended.set()
+
+    @staticmethod
+    def _follow_in_time(worker: Worker, job: Job, minutes: float) -> object:
+        deadline = time.monotonic() + 60 * minutes
+        timer = _later(60 * minutes, worker.cancel)
+        outcome = worker.follow(job)
+        timer.cancel()
+        if time.monotonic() >= deadline and isinstance(outcome, Exception):
+            return GadcoreError(f"This server stops a job after {minutes:g} minutes. Try a smaller one.")
+        return outcome
 
 
 _queues: dict[Lane, JobQueue] = {}

@@ -69,9 +69,12 @@ class Desk:
 
     @property
     def result(self) -> Any:
+        self._keep_if_done()
+        return self.finished and self.finished.result
+
+    def _keep_if_done(self) -> None:
         if self.job and self.job.state == "done":
             self.finished = self.job
-        return self.finished and self.finished.result
 
     @property
     def shown_spec(self) -> RunSpec:
@@ -145,8 +148,7 @@ class Desk:
     def cancel(self) -> None:
         for purpose in list(self.beside):
             self.cancel_beside(purpose)
-        if self.job and self.job.state == "done":
-            self.finished = self.job
+        self._keep_if_done()
         if self.running:
             job_queue().cancel(self.running, self.owner)
         self.job = None

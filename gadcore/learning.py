@@ -59,7 +59,7 @@ def with_weights(network: Network, state: dict[str, np.ndarray]) -> Network:
 
 def check_finite(loss: float) -> None:
     if not math.isfinite(loss):
-        raise GadcoreError("Training diverged. Use a lower learning rate.")
+        raise GadcoreError("Training diverged. Lower the learning rate, or bring the features to a smaller scale.")
 
 
 class BestWeights:

@@ -10,6 +10,7 @@ import streamlit as st
 from gadcore.evaluation.metrics import why_no_auc
 from gadcore.evaluation.result import NodeResult
 from gadcore.node.explanation import Explanation
+from gadcore.node.purification import RANKED_OTHERWISE
 from gadcore.ranking import flags
 from gadcore.viz import explanation_charts as charts
 from gadcore.viz.network import heat, view_data
@@ -24,7 +25,6 @@ from ..widgets.job_status import finished_result
 from ..widgets.text import notice, sentences, small_text
 
 MOST_AROUND, STRANGERS, SUBGRAPHS = 30, 6, 6
-RANKED_OTHERWISE = ("sim", "gcn", "ensemble")
 
 
 def show() -> None:

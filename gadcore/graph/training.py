@@ -1,15 +1,14 @@
-"""What the graph-level networks share: their settings, their loop, and their weights as plain arrays."""
+"""What the graph-level networks share: their settings and their loop."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
 from pydantic import Field
 
 from gadcore.base import DetectorSettings
-from gadcore.errors import GadcoreError
 from gadcore.graph.batching import batches
 from gadcore.graph.features import CHOICE_HELP, Choice
+from gadcore.learning import check_finite
 from gadcore.progress import Tracker
 
 
@@ -33,7 +32,6 @@ def train(
         steps = [step(batch) for batch in batches(count, settings.batch_size, rng)]
         terms = {name: float(np.mean([losses[name] for losses in steps])) for name in steps[0]}
         rows.append({"total": sum(terms.values()), **terms})
-        if not math.isfinite(rows[-1]["total"]):
-            raise GadcoreError("Training diverged. Lower the learning rate, or standardise the attributes.")
+        check_finite(rows[-1]["total"])
         tracker.advance(losses=rows[-1])
     return rows

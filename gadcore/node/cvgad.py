@@ -14,6 +14,7 @@ from gadcore.node.engine import QUICK, ContrastSettings, Engine, Rounds
 from gadcore.node.network import ContrastNetwork, contrast_score
 from gadcore.node.probe import Probe
 from gadcore.node.purification import (
+    RANKED_OTHERWISE,
     Iteration,
     combine_scores,
     edge_similarity,
@@ -146,6 +147,8 @@ class CVGAD(NodeDetector):
 
     def _fixed_edge_scores(self, graph: Graph) -> np.ndarray | None:
         """Those of the variants that do not rank edges by contrast."""
-        if self.settings.variant == "ensemble":
+        if (variant := self.settings.variant) not in RANKED_OTHERWISE:
+            return None
+        if variant == "ensemble":
             return detector("node-ensemble", seed=self.settings.seed).fit(graph).edge_scores_
-        return -edge_similarity(graph, self.settings.variant) if self.settings.variant in ("sim", "gcn") else None
+        return -edge_similarity(graph, variant)

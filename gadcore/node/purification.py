@@ -11,6 +11,8 @@ from gadcore.data.graph import Graph
 
 Similarity = Literal["sim", "gcn"]
 
+RANKED_OTHERWISE = ("sim", "gcn", "ensemble")  # the variants that do not rank edges by contrast
+
 
 @dataclass(frozen=True, eq=False)
 class Iteration:
