@@ -5,7 +5,7 @@ import shlex
 import subprocess
 import sys
 import zipfile
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 
 import networkx as nx
 import numpy as np
@@ -71,6 +71,13 @@ def test_a_saved_model_scores_new_graphs(graph_run, tmp_path, command):
     np.testing.assert_array_equal(scores, graph_run.score(new))
     out = command("detect", "demo-molecules", "--size", 12, "--trained", path)[1]
     np.testing.assert_allclose(pd.read_csv(io.StringIO(out)).score, scores)
+
+
+def test_a_model_trained_on_a_gpu_scores_new_graphs_without_one(graph_run, tmp_path):
+    spec = graph_run.spec.replace(settings=graph_run.spec.settings | {"device": "cuda:99"})
+    gadcore.save_run(replace(graph_run, spec=spec), path := tmp_path / "run.gadcore")
+    new = gadcore.load("demo-molecules", size=12)
+    np.testing.assert_array_equal(gadcore.open_run(path).score(new), graph_run.score(new))
 
 
 def test_runs_of_format_1_open_with_their_figures():

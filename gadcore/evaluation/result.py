@@ -151,8 +151,9 @@ class GraphResult:
         return next(number for number, fold in enumerate(self.folds) if graph in fold.test)
 
     def model(self, fold: int = 0) -> Any:
-        """One fold's trained detector."""
-        return self.spec.build_detector().restore(self.states[fold])
+        """One fold's trained detector, on the CPU: the device that trained it may be on another machine."""
+        on_cpu = self.spec.replace(settings=self.spec.settings | {"device": "cpu"})
+        return on_cpu.build_detector().restore(self.states[fold])
 
     def score(self, graphs: Any) -> np.ndarray:
         """New graphs' scores, on this run's scale: the mean over its folds' models."""
