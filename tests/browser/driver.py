@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 ROOT = Path(__file__).resolve().parents[2]
 CHROMIUM = os.environ.get("CHROMIUM") or next(
@@ -58,19 +60,29 @@ class Visitor:
     def __init__(self, browser: Browser, address: str, theme: Any = "light") -> None:
         self.address, self.messages_sent = address, 0
         self.problems: list[str] = []
+        self._reruns_asked = self._reruns_answered = 0
         context = browser.new_context(viewport={"width": 1280, "height": 720}, color_scheme=theme)
         context.set_default_timeout(30_000)
         self.page: Page = context.new_page()
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("request", self._note_request)
-        self.page.on("websocket", lambda link: link.on("framesent", self._note_message))
+        self.page.on("websocket", self._listen)
 
     def _note_request(self, request: Any) -> None:
         if not request.url.startswith((self.address, "data:", "blob:", "file:")):
             self.problems.append(f"requested {request.url}")
 
-    def _note_message(self, _: object) -> None:
+    def _listen(self, link: Any) -> None:
+        link.on("framesent", self._note_message)
+        link.on("framereceived", self._note_answer)
+
+    def _note_message(self, frame: bytes) -> None:
         self.messages_sent += 1
+        self._reruns_asked += BackMsg.FromString(frame).HasField("rerun_script")
+
+    def _note_answer(self, frame: bytes) -> None:
+        if ForwardMsg.FromString(frame).HasField("script_finished"):
+            self._reruns_answered = self._reruns_asked
 
     def open(self, path: str = "") -> None:
         self.page.goto(f"{self.address}/{path}")
@@ -78,7 +90,11 @@ class Visitor:
         self.settle()
 
     def settle(self) -> None:
-        self.page.wait_for_timeout(300)
+        """Until the server has answered what was asked so far. The page looks idle until a busy server starts."""
+        self.page.wait_for_timeout(200)
+        asked, deadline = self._reruns_asked, time.monotonic() + 30
+        while self._reruns_answered < asked and time.monotonic() < deadline:
+            self.page.wait_for_timeout(20)
         self.page.wait_for_selector(IDLE)
 
     def go(self, path: str) -> None:
@@ -93,7 +109,10 @@ class Visitor:
         self.settle()
 
     def select(self, label: str, option: str) -> None:
-        self.page.get_by_role("combobox", name=label, exact=True).fill(option)
+        box = self.page.get_by_role("combobox", name=label, exact=True)
+        box.hover()  # scrolls to it and waits until it is still: any later scrolling would close its list
+        box.click()
+        box.fill(option)
         self.page.get_by_role("option", name=option, exact=True).click()
         self.settle()
 
