@@ -113,7 +113,7 @@ def large(visitor: Visitor) -> None:
         visitor.open("data")
         report(f"{size:,} nodes: the Data page", f"{seconds(partial(visitor.type, 'Papers', size)):.2f} s")
         visitor.go("train")
-        visitor.page.get_by_text("Advanced settings").click()
+        visitor.expand("Advanced settings")
         for setting in ("Epochs", "Refine epochs", "Edge rounds", "Scoring rounds R"):
             visitor.type(setting, 1)
         visitor.press("Train")

@@ -108,9 +108,14 @@ class Visitor:
         self.page.locator("[data-testid=stButtonGroup] button", has_text=option).click()
         self.settle()
 
+    def expand(self, label: str) -> None:
+        """An expander has a set height while it slides open, and what is reached in that time scrolls away."""
+        self.page.get_by_text(label).click()
+        self.page.locator('details[open]:not([style*="height"])', has_text=label).wait_for()
+
     def select(self, label: str, option: str) -> None:
         box = self.page.get_by_role("combobox", name=label, exact=True)
-        box.hover()  # scrolls to it and waits until it is still: any later scrolling would close its list
+        box.hover()  # scrolls to it first, since scrolling closes its list
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option, exact=True).click()

@@ -132,7 +132,7 @@ def test_a_view_that_was_built_hidden_fits_its_frame_when_shown(visitor):
 
 def start_a_long_run(visitor):
     visitor.open("train")
-    visitor.page.get_by_text("Advanced settings").click()
+    visitor.expand("Advanced settings")
     visitor.type("Epochs", 100_000)
     visitor.press("Train")
     visitor.sees("Iteration 1 of 5, about")

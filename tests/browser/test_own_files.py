@@ -32,7 +32,7 @@ def test_two_csvs_to_scores_and_a_report_that_opens_offline(visitor, new_visitor
     visitor.sees("No features")
     upload(visitor, 1, nodes)
     visitor.sees("<i>checked")
-    visitor.page.get_by_text("Correct how the files are read").click()
+    visitor.expand("Correct how the files are read")
     visitor.select("Node column", "<i>checked")
     visitor.select("Node column's role", "label")
     visitor.sees("10 anomalous")
