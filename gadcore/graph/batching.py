@@ -15,8 +15,9 @@ from gadcore.graph import kernels
 from gadcore.learning import has_kernels
 
 LARGEST_GRAPH = 4_000  # nodes
-CHUNK_SLOTS = 1_200  # few enough for a chunk's tensors to stay in the processor's cache
-CHUNK_PADDING = 160  # slots; more padding costs more than another chunk does
+# The most slots in a chunk, and the most of them that are padding.
+CPU_CHUNK = 1_200, 160  # its tensors stay in the cache, and more padding costs more than another chunk does
+GPU_CHUNK = 12_000, 6_000  # a call costs more than its arithmetic does
 
 
 class Chunk(NamedTuple):
@@ -79,7 +80,8 @@ def batches(count: int, size: int, rng: np.random.Generator) -> list[np.ndarray]
 
 def chunks(collection: Collection, batch: np.ndarray, device: torch.device) -> Iterator[Chunk]:
     order = np.argsort(collection.sizes[batch], kind="stable")
-    for places in np.split(order, _chunk_starts(collection.sizes[batch[order]])):
+    limits = CPU_CHUNK if device.type == "cpu" else GPU_CHUNK
+    for places in np.split(order, _chunk_starts(collection.sizes[batch[order]], *limits)):
         graphs = batch[places]
         adjacency = torch.as_tensor(dense_adjacency(collection, graphs), device=device)
         slots = np.arange(adjacency.shape[1])
@@ -98,10 +100,10 @@ def dense_adjacency(collection: Collection, graphs: np.ndarray) -> np.ndarray:
     return dense
 
 
-def _chunk_starts(rising_sizes: np.ndarray) -> list[int]:
+def _chunk_starts(rising_sizes: np.ndarray, most_slots: int, most_padding: int) -> list[int]:
     starts, count, nodes = [], 0, 0
     for place, size in enumerate(rising_sizes.tolist()):
-        if count and ((count + 1) * size > CHUNK_SLOTS or count * size - nodes > CHUNK_PADDING):
+        if count and ((count + 1) * size > most_slots or count * size - nodes > most_padding):
             starts.append(place)
             count = nodes = 0
         count, nodes = count + 1, nodes + size

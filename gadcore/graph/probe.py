@@ -25,6 +25,6 @@ def one_pass(model: GLADC, collection: Collection, graphs: np.ndarray, seed: int
     output, noisy = network(parts[0]), network.perturbed_encoder(model.settings.eta, np.random.default_rng(seed))
     pooled = torch.cat([part.chunk.max_over_nodes(encode(part, noisy)) for part in parts])
     own, perturbed = network.project(output.graph_embedding), network.project(pooled)
-    loss = contrast(own, perturbed, torch.tensor([0]), model.settings.tau)
+    loss = contrast(own, perturbed, torch.tensor([0], device=own.device), model.settings.tau)
     arrays = Output._make(as_numpy(value[0]) for value in output)
     return Pass(arrays, as_numpy(pooled[0]), as_numpy(perturbed @ own[0]), loss.item())

@@ -66,7 +66,7 @@ def plain_terms(network, noisy, adjacency, x):
 )
 def test_losses_gradients_and_scores_equal_the_equations(graphs, settings, compiled, monkeypatch):
     monkeypatch.setattr(batching, "has_kernels", lambda tensor: compiled)
-    monkeypatch.setattr(batching, "CHUNK_PADDING", 20)
+    monkeypatch.setattr(batching, "CPU_CHUNK", (1200, 20))
     model, collection = (
         gadcore.GLADC(epochs=2, width=8, hidden_width=12, **settings).fit(graphs),
         unlabelled_collection(graphs),
@@ -76,7 +76,7 @@ def test_losses_gradients_and_scores_equal_the_equations(graphs, settings, compi
     network = with_weights(model._new_network(inputs, rng), model.state_)
     noisy, batch = network.perturbed_encoder(1.0, rng), rng.permutation(len(graphs))
     fast = model._backpropagate(
-        network, lambda: map(inputs, batching.chunks(collection, batch, "cpu")), noisy, Tracker()
+        network, lambda: map(inputs, batching.chunks(collection, batch, torch.device("cpu"))), noisy, Tracker()
     )
 
     terms = [
@@ -121,5 +121,5 @@ def test_knn_is_the_distance_to_the_nearest_other_training_graph(graphs):
 
 def test_a_large_graph_pads_no_other():
     collection = unlabelled_collection([data_of(ring(size)) for size in [10] * 50 + [600] + [12] * 50])
-    slots = sum(chunk.nodes.size for chunk in batching.chunks(collection, np.arange(101), "cpu"))
+    slots = sum(chunk.nodes.size for chunk in batching.chunks(collection, np.arange(101), torch.device("cpu")))
     assert slots <= 100 * 12 + 600
