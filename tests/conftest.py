@@ -4,9 +4,13 @@ import sys
 import pytest
 from hypothesis import settings
 
+import gadcore
 from gadcore.cli import main
+from gadcore.registry import DETECTORS
 from tests.support import SHARED_DATA
 
+# For the two test processes, which start after this: threads that spin as they wait would halve the speed of both.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -27,3 +31,17 @@ def command(monkeypatch, capsys):
         return ending.value.code, *capsys.readouterr()
 
     return call
+
+
+@pytest.fixture(scope="session")
+def demos():
+    return {
+        "node": gadcore.inject(gadcore.load("demo")),
+        "graph": gadcore.inject(gadcore.load("demo-molecules", size=60)),
+    }
+
+
+@pytest.fixture
+def data(name, demos):
+    """The demo that suits the detector `name`."""
+    return demos[DETECTORS[name].task]

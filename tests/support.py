@@ -8,13 +8,22 @@ import torch
 from hypothesis import strategies
 from torch_geometric.data import Data
 
+import gadcore
 from gadcore.data.cleaning import build_graph
+from gadcore.registry import detector_class
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED_DATA = ROOT.parent / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED_DATA.is_dir(), reason="the benchmark files are not here")
 
 AWKWARD_NAMES = ["href", "</script><script>window.ran=1</script>", "![x](http://127.0.0.1:9/y)", "$x$", "<b>b</b>"]
+
+
+def brief(name, **settings):
+    """The detector on the shortest schedule that still runs all its parts."""
+    fields = detector_class(name).Settings.model_fields
+    short = {field: 2 for field in fields if field.endswith(("epochs", "rounds", "iterations"))}
+    return gadcore.detector(name, **short | settings)
 
 
 def graph_of(pairs, num_nodes, x=None):

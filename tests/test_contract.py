@@ -9,32 +9,12 @@ import torch
 
 import gadcore
 from gadcore.evaluation.metrics import roc_auc
-from gadcore.registry import DETECTORS, detector_class, detector_names
-from tests.support import data_of, ring
+from gadcore.registry import DETECTORS, detector_names
+from tests.support import brief, data_of, ring
 
 every_detector = pytest.mark.parametrize("name", DETECTORS)
 node_detectors = pytest.mark.parametrize("name", detector_names("node"))
 graph_detectors = pytest.mark.parametrize("name", detector_names("graph"))
-
-
-def brief(name, **settings):
-    """The detector on the shortest schedule that still runs all its parts."""
-    fields = detector_class(name).Settings.model_fields
-    short = {field: 2 for field in fields if field.endswith(("epochs", "rounds", "iterations"))}
-    return gadcore.detector(name, **short | settings)
-
-
-@pytest.fixture(scope="module")
-def inputs():
-    return {
-        "node": gadcore.inject(gadcore.load("demo")),
-        "graph": gadcore.inject(gadcore.load("demo-molecules", size=60)),
-    }
-
-
-@pytest.fixture
-def data(name, inputs):
-    return inputs[DETECTORS[name].task]
 
 
 def graphs_in(data):

@@ -5,6 +5,14 @@ import pytest
 from tests.browser.driver import CHROMIUM, Visitor, chromium, serve
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The browser tests share one process and its server, while another process runs the rest."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("browser"))
+
+
 @pytest.fixture(scope="session")
 def browser():
     if not CHROMIUM and not os.environ.get("CI"):
