@@ -17,7 +17,8 @@ export default ({ parentElement, data, setTriggerValue }) => {
   const view = (parentElement.view ??= new (data.sides ? LinkedViews : GraphView)(parentElement, setTriggerValue));
   view.show(data);
   return () => {
-    view.destroy();
+    if (parentElement.isConnected) return; // a newer call overtook this one, and shows the same view
+    parentElement.view?.destroy();
     parentElement.view = null;
   };
 };"""

@@ -10,6 +10,11 @@ from tests.support import AWKWARD_NAMES, data_of, needs_shared, pairs_of, ring, 
 HIGHLIGHTED = """view.painter.highlighted.map((at) =>
   [view.data.nodeIds[view.data.edges[at].from], view.data.nodeIds[view.data.edges[at].to]])"""
 CAMERA = "[view.network.getScale(), ...Object.values(view.network.getViewPosition())].map((x) => x.toFixed(4))"
+HOLD_SCRIPTS = """window.held = 0;
+window.released = new Promise((resolve) => (window.release = resolve));
+const addressOf = URL.createObjectURL;
+const wait = "window.held += 1; await window.released;";
+URL.createObjectURL = (script) => addressOf(new Blob([wait, script], { type: script.type }));"""
 
 
 def wait_for_the_end(visitor):
@@ -128,6 +133,20 @@ def test_a_view_that_was_built_hidden_fits_its_frame_when_shown(visitor):
     visitor.page.wait_for_timeout(200)
     visitor.view("view.root.style.display = ''")
     wait_until(lambda: visitor.view(CAMERA) == fitted, 10)
+
+
+def test_a_view_survives_a_change_of_theme_while_its_script_loads(visitor):
+    visitor.page.add_init_script(HOLD_SCRIPTS)
+    visitor.open("data")
+    visitor.page.wait_for_function("window.held > 0")
+    visitor.page.emulate_media(color_scheme="dark")
+    visitor.settle()
+    visitor.page.evaluate("window.release()")
+    visitor.settle()
+    assert visitor.view("view.state.dark")
+    visitor.view("{ window.first = view; }")
+    visitor.go("train")
+    visitor.page.wait_for_function("window.first.listeners.signal.aborted")  # leaving the page does end it
 
 
 def start_a_long_run(visitor):
