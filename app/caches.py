@@ -22,7 +22,9 @@ KEYS: dict[Any, Any] = {
 
 @st.cache_resource(max_entries=6, hash_funcs=KEYS, show_spinner="Loading")
 def load(data: DataSpec) -> Any:
-    return data.load()
+    """Another injection does not read the source again."""
+    source = data.replace(injection=None, edits=())
+    return data.load() if data == source else data.applied_to(load(source))
 
 
 @st.cache_resource(max_entries=16, hash_funcs=KEYS, show_spinner="Laying out the graph")

@@ -75,6 +75,10 @@ class DataSpec(Settings):
             anomalous_class=self.anomalous_class,
             progress=progress,
         )
+        return self.applied_to(data)
+
+    def applied_to(self, data: Graph | Collection) -> Graph | Collection:
+        """The source's data with the injection and the edits. `data` itself stays as it is."""
         data = inject(data, self.injection) if self.injection else data
         return apply_edits(data, self.edits) if self.edits else data
 
