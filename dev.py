@@ -36,8 +36,8 @@ def set_up(requirements: str) -> None:
 
 
 def main() -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036 - this script is what an older Python meets first
-        sys.exit("gadcore needs Python 3.11 or newer.")
+    if sys.version_info < (3, 15):  # noqa: UP036 - this script is what an older Python meets first
+        sys.exit("gadcore needs Python 3.15 or newer.")
     if len(sys.argv) < 2 or sys.argv[1] not in TASKS:
         sys.exit(__doc__)
     requirements, commands = TASKS[sys.argv[1]]

@@ -9,6 +9,8 @@ from gadcore.errors import GadcoreError
 from gadcore.registry import Task
 
 from .widgets.text import notice
+lazy from .links import as_query, spec_in
+lazy from .state import desk_for, is_short
 
 
 def begin() -> None:
@@ -28,8 +30,6 @@ def bind(key: str, choices: Iterable[Any]) -> None:
 
 
 def follow_link(task: Task, is_form: bool) -> None:
-    from .links import spec_in
-    from .state import desk_for, is_short
 
     link, desk = st.session_state.link, desk_for(task)
     try:
@@ -52,9 +52,6 @@ def follow_link(task: Task, is_form: bool) -> None:
 def write(task: Task | None, is_form: bool) -> None:
     query = {}
     if task:
-        from .links import as_query
-        from .state import desk_for
-
         desk = desk_for(task)
         query = as_query(desk.spec if is_form else desk.shown_spec)
         if query and desk.selected is not None and not is_form:

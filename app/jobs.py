@@ -93,7 +93,7 @@ class Worker:
         try:
             while isinstance(message := pickle.load(self.process.stdout), Progress):
                 job.record(message)
-        except (EOFError, pickle.UnpicklingError):
+        except EOFError, pickle.UnpicklingError:
             self.process.kill()
             self.process.communicate()
             self._start()

@@ -3,14 +3,12 @@
 import os
 import re
 import secrets
-from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from gadcore.paths import runs_folder
-
-if TYPE_CHECKING:
-    from gadcore.runs import RunFolder
+lazy from gadcore.data.graph import digest
+lazy from gadcore.runs import RunFolder
 
 COOKIE = "gadcore_owner"
 _KEEP_COOKIE = f"""export default ({{ data }}) => {{
@@ -33,10 +31,8 @@ def current_owner() -> str:
     return st.session_state.owner
 
 
-def saved_runs(owner: str) -> "RunFolder":
+def saved_runs(owner: str) -> RunFolder:
     """The folder's name does not give the token away."""
-    from gadcore.data.graph import digest
-    from gadcore.runs import RunFolder
 
     return RunFolder(runs_folder() if owner == "local" else runs_folder() / "visitors" / digest(owner))
 

@@ -4,6 +4,12 @@ import threading
 from functools import cache
 from importlib import import_module
 
+lazy from gadcore.evaluation.run import run
+lazy from gadcore.evaluation.spec import DataSpec, RunSpec
+lazy from gadcore.viz.training_charts import loss_curves
+
+lazy from .jobs import job_queue
+
 
 @cache
 def start() -> None:
@@ -11,7 +17,6 @@ def start() -> None:
 
 
 def _warm_pages() -> None:
-    from .jobs import job_queue
 
     job_queue()
     for module in (
@@ -23,28 +28,21 @@ def _warm_pages() -> None:
         "app.views.explain",
     ):
         import_module(f"gadcore.{module}")
-    from gadcore.viz.training_charts import loss_curves
 
     loss_curves([{"total": 1.0}]).to_json()  # plotly loads its classes on first use
 
 
 def warm_detectors() -> None:
-    from gadcore.evaluation.run import run
-    from gadcore.evaluation.spec import RunSpec
 
     run(RunSpec(settings=dict.fromkeys(("iterations", "epochs", "refine_epochs", "edge_rounds", "rounds"), 1)))
 
 
 def warm_graph_detectors() -> None:
-    from gadcore.evaluation.run import run
-    from gadcore.evaluation.spec import DataSpec, RunSpec
 
     run(RunSpec(data=DataSpec(source="demo-molecules", size=10), detector="gladc", settings={"epochs": 1}))
 
 
 def warm_baselines() -> None:
-    from gadcore.evaluation.run import run
-    from gadcore.evaluation.spec import RunSpec
 
     for name in ("sl-gad", "dominant"):
         run(RunSpec(detector=name, preset="quick", settings={"epochs": 1}))

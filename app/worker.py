@@ -15,8 +15,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
+lazy import torch
+
 from gadcore.errors import Cancelled, GadcoreError
 from gadcore.progress import Progress
+lazy from gadcore.evaluation.grid import Store, evaluate
+lazy from gadcore.evaluation.run import run
+lazy from gadcore.evaluation.spec import RunSpec
+lazy from gadcore.paths import cache_folder
+
+lazy from .warm_up import warm_detectors, warm_graph_detectors
 
 CANCEL = "cancel"
 Lane = Literal["train", "compare"]
@@ -43,10 +51,6 @@ def _listen(orders: queue.Queue[tuple[str, threading.Event]]) -> None:
 
 def _answer(lane: str, spec_json: str, cancel: threading.Event, pipe: BinaryIO) -> object:
     """A whole result; or for a comparison its record, which the cache keeps."""
-    from gadcore.evaluation.grid import Store, evaluate
-    from gadcore.evaluation.run import run
-    from gadcore.evaluation.spec import RunSpec
-    from gadcore.paths import cache_folder
 
     try:
         spec = RunSpec.model_validate_json(spec_json)
@@ -77,10 +81,6 @@ def main() -> None:
     os.dup2(2, 1)  # a library's stray print must not land in the pipe
     orders: queue.Queue[tuple[str, threading.Event]] = queue.Queue()
     threading.Thread(target=_listen, args=(orders,), daemon=True).start()
-
-    import torch
-
-    from .warm_up import warm_detectors, warm_graph_detectors
 
     lane, threads = sys.argv[1:]
     torch.set_num_threads(int(threads))

@@ -4,4 +4,4 @@ from pathlib import Path
 
 
 def asset_text(name: str) -> str:
-    return (Path(__file__).parent / name).read_text(encoding="utf-8")
+    return (Path(__file__).parent / name).read_text()

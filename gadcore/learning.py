@@ -2,15 +2,12 @@
 
 import math
 from collections.abc import Iterable
-from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from gadcore.errors import GadcoreError
-
-Network = TypeVar("Network", bound=nn.Module)
 
 
 def checked_device(name: str) -> torch.device:
@@ -52,7 +49,7 @@ def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
     return {f"network.{name}": as_numpy(value) for name, value in network.state_dict().items()}
 
 
-def with_weights(network: Network, state: dict[str, np.ndarray]) -> Network:
+def with_weights[Network: nn.Module](network: Network, state: dict[str, np.ndarray]) -> Network:
     network.load_state_dict({name: torch.tensor(state[f"network.{name}"]) for name in network.state_dict()})
     return network
 

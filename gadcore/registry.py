@@ -1,12 +1,10 @@
 """Every detector, by name. Listing them imports none of them."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from gadcore.errors import unknown_name
-
-if TYPE_CHECKING:
-    from gadcore.base import Detector
+lazy from gadcore.base import Detector
 
 Task = Literal["node", "graph"]
 
@@ -66,7 +64,7 @@ def entry_for(name: str) -> Entry:
     return DETECTORS[name.lower()]
 
 
-def detector_class(name: str) -> "type[Detector]":
+def detector_class(name: str) -> type[Detector]:
     module, attribute = entry_for(name).location.split(":")
     return getattr(import_module(f"gadcore.{module}"), attribute)
 

@@ -4,15 +4,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+lazy import torch
 
 
-def map_ahead(function: Callable[[Item], Outcome], items: Iterable[Item], helpers: int) -> Iterator[Outcome]:
+def map_ahead[Item, Outcome](
+    function: Callable[[Item], Outcome], items: Iterable[Item], helpers: int
+) -> Iterator[Outcome]:
     """`map`, in order, while helper threads work a few items ahead. `items` is read in the caller's thread."""
     if helpers < 1:
         yield from map(function, items)
@@ -34,7 +34,6 @@ def _openmp() -> Any:
 
 def undivided_operations() -> Any:
     """A context in which this thread's torch operations stay on it: to share a small one out costs time."""
-    import torch
 
     torch.get_num_threads()  # torch sets a new thread up on first use, which would undo the limit
     return _openmp().limit(limits=1)

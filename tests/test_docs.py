@@ -17,7 +17,7 @@ PAGES = {path.name: path for path in (ROOT / "README.md", *(ROOT / "docs").glob(
 
 
 def text_of(name):
-    return PAGES[name].read_text(encoding="utf-8")
+    return PAGES[name].read_text()
 
 
 def blocks(name, language):
@@ -67,7 +67,7 @@ def test_links_lead_to_files_and_headings(name):
         path = PAGES[name].parent / (file or name)
         assert path.exists(), file
         if heading:
-            titles = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
+            titles = re.findall(r"^#+ (.*)", path.read_text(), re.M)
             assert heading in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
 
 

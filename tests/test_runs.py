@@ -84,7 +84,7 @@ def test_runs_of_format_1_open_with_their_figures():
     nodes, graphs = (
         gadcore.open_run(ROOT / "tests" / "fixtures" / f"format-1-{name}.gadcore") for name in ("nodes", "graphs")
     )
-    expected = json.loads((ROOT / "tests" / "fixtures" / "format-1.json").read_text(encoding="utf-8"))
+    expected = json.loads((ROOT / "tests" / "fixtures" / "format-1.json").read_text())
     assert nodes.table().to_dict("list") == expected["nodes"] and graphs.table().to_dict("list") == expected["graphs"]
     assert [iteration.removed_edges.tolist() for iteration in nodes.trace] == expected["removed"]
     np.testing.assert_allclose(graphs.score(graphs.collection), expected["rescored"], rtol=1e-3, atol=1e-3)
@@ -150,11 +150,9 @@ def test_the_shown_command_and_python_give_the_same_scores(request, tmp_path, mo
     np.testing.assert_allclose(pd.read_csv("scores.csv").score, result.table().score, rtol=1e-12)
     exec(as_python(result.spec), names := {"print": len})
     np.testing.assert_array_equal(names["result"].scores, result.scores)
-    assert command("export", "again.gadcore")[1] == (tmp_path / "scores.csv").read_text(encoding="utf-8")
+    assert command("export", "again.gadcore")[1] == (tmp_path / "scores.csv").read_text()
     assert command("report", "again.gadcore", "--out", "again.gadcore")[0] == 2
-    assert command("report", "again.gadcore")[0] == 0 and "<b>b</b>" not in (tmp_path / "report.html").read_text(
-        "utf-8"
-    )
+    assert command("report", "again.gadcore")[0] == 0 and "<b>b</b>" not in (tmp_path / "report.html").read_text()
 
 
 def test_a_full_disk_gives_a_message_and_loses_no_saved_run(graph_run, node_run, tmp_path, monkeypatch):

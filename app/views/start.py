@@ -9,6 +9,7 @@ from gadcore.registry import Task
 
 from ..navigation import page, task_page
 from ..widgets.text import small_text
+lazy from ..state import DEMOS, desk_for
 
 
 class Card(NamedTuple):
@@ -62,7 +63,6 @@ def _show_card(task: Task, card: Card) -> None:
 
 
 def _run_demo(task: Task, destination: str) -> None:
-    from ..state import DEMOS, desk_for
 
     desk = desk_for(task)
     desk.adopt(DEMOS[task])

@@ -11,18 +11,13 @@ from gadcore.evaluation.reproduce import as_command, as_python
 from gadcore.evaluation.result import NodeResult, Result
 from gadcore.evaluation.tables import to_csv
 from gadcore.runs import packed
-
-
-def _report(result: Result) -> str:
-    from gadcore.viz.report import report_html
-
-    return report_html(result)
+from gadcore.viz.report import report_html
 
 
 def take_away(result: Result) -> None:
     """Each file is made only when it is asked for."""
     files: dict[str, tuple[str, Any]] = {
-        "Report (HTML)": ("report.html", _report),
+        "Report (HTML)": ("report.html", report_html),
         "Scores (CSV)": ("scores.csv", lambda result: to_csv(result.table())),
     }
     if isinstance(result, NodeResult) and result.trace:

@@ -1,8 +1,10 @@
-"""The command line. Each command imports what it needs, so that `--help` answers at once."""
+"""The command line. Its imports are lazy, so that `--help` answers at once."""
 
 import sys
+lazy from importlib.resources import files
 
 import typer
+lazy from streamlit.web.cli import main as streamlit
 
 from gadcore.cli.bench import bench
 from gadcore.cli.detect import detect, info
@@ -21,9 +23,6 @@ cli = typer.Typer(
 @cli.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def app(context: typer.Context) -> None:
     """Open the app. Options such as --server.port 8600 go to Streamlit."""
-    from importlib.resources import files
-
-    from streamlit.web.cli import main as streamlit
 
     streamlit(["run", str(files("gadcore.app") / "main.py"), *context.args], prog_name="streamlit")
 

@@ -8,6 +8,12 @@ from typer import Argument, Exit, Option
 
 from gadcore.cli.options import AnomalousClass, Inject, parse_settings, parse_value
 from gadcore.errors import GadcoreError
+lazy from gadcore.data.injection import Injection
+lazy from gadcore.evaluation import bench as benching
+lazy from gadcore.evaluation.spec import DataSpec
+lazy from gadcore.evaluation.summary import FORMATS, as_markdown
+lazy from gadcore.files import check_output
+lazy from gadcore.terminal import progress_bar
 
 
 def bench(
@@ -24,12 +30,6 @@ def bench(
     scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")] = None,
 ) -> None:
     """Run datasets × detectors × settings × seeds. The same command carries on where a killed one stopped."""
-    from gadcore.data.injection import Injection
-    from gadcore.evaluation import bench as benching
-    from gadcore.evaluation.spec import DataSpec
-    from gadcore.evaluation.summary import FORMATS, as_markdown
-    from gadcore.files import check_output
-    from gadcore.terminal import progress_bar
 
     values = {name: list(map(parse_value, str(text).split(","))) for name, text in parse_settings(settings).items()}
     chosen = benching.choose_study(study, _listed(models), values)

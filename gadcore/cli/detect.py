@@ -10,12 +10,20 @@ from typer import Option
 from gadcore.cli.options import Inject, Purified, Removed, parse_settings, takes_source
 from gadcore.cli.saved import check_outputs, write_edges, write_scores
 from gadcore.errors import GadcoreError
+lazy from gadcore.data.injection import Injection
+lazy from gadcore.evaluation.protocols import Protocol
+lazy from gadcore.evaluation.result import GraphResult
+lazy from gadcore.evaluation.run import check_task, run, task_of
+lazy from gadcore.evaluation.spec import RunSpec
+lazy from gadcore.evaluation.tables import score_table
+lazy from gadcore.registry import DEFAULT_DETECTORS
+lazy from gadcore.runs import open_run, save_run
+lazy from gadcore.terminal import progress_bar
 
 
 @takes_source
 def info(data: Any, as_json: Annotated[bool, Option("--json")] = False) -> None:
     """Say what a source holds, how its columns were understood, and what was changed in reading it."""
-    from gadcore.terminal import progress_bar
 
     with progress_bar() as progress:
         loaded = data.load(progress)
@@ -52,13 +60,6 @@ def detect(
     share: Annotated[list[str] | None, Option(help="train_share, train_anomalies or test_anomalies=VALUE.")] = None,
 ) -> None:
     """Score every node of a graph, or every graph of a collection, and write id,score,rank,flagged."""
-    from gadcore.data.injection import Injection
-    from gadcore.evaluation.protocols import Protocol
-    from gadcore.evaluation.run import run, task_of
-    from gadcore.evaluation.spec import RunSpec
-    from gadcore.registry import DEFAULT_DETECTORS
-    from gadcore.runs import save_run
-    from gadcore.terminal import progress_bar
 
     if inject or plant:
         data = data.replace(
@@ -87,10 +88,6 @@ def detect(
 
 
 def _scored_by(trained: Path, data: Any) -> Any:
-    from gadcore.evaluation.result import GraphResult
-    from gadcore.evaluation.run import check_task
-    from gadcore.evaluation.tables import score_table
-    from gadcore.runs import open_run
 
     if not isinstance(result := open_run(trained), GraphResult):
         raise GadcoreError("Only a run on a collection scores new graphs. A node-level run belongs to its one graph.")

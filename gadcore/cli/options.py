@@ -9,6 +9,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gadcore.errors import GadcoreError
+lazy from gadcore.data.reading import Reading
+lazy from gadcore.evaluation.spec import DataSpec
 
 AnomalousClass = Annotated[int | None, Option(help="A collection's anomalous class. The rarest by default.")]
 Inject = Annotated[str | None, Option(help="Plant anomalies first: standard or leak-free.")]
@@ -37,8 +39,6 @@ def source_options(
     size: Annotated[int | None, Option(help="The size of a generated demo.")] = None,
     anomalous_class: AnomalousClass = None,
 ) -> Any:
-    from gadcore.data.reading import Reading
-    from gadcore.evaluation.spec import DataSpec
 
     def roles(pairs: list[str] | None, **named: str | None) -> dict[str, Any]:
         return parse_settings(pairs, as_typed=True) | {name: role for role, name in named.items() if name}

@@ -9,13 +9,17 @@ from typer import Argument, Option
 from gadcore.cli.options import Purified, Removed
 from gadcore.errors import GadcoreError
 from gadcore.files import check_output, write_atomically
+lazy from gadcore.evaluation import exports
+lazy from gadcore.evaluation.tables import to_csv
+lazy from gadcore.paths import runs_folder
+lazy from gadcore.runs import RunFolder, open_run
+lazy from gadcore.viz.report import report_html
 
 Run = Annotated[str, Argument(help="A .gadcore file, or the name of a run that the app saved.")]
 
 
 def report(run: Run, out: Annotated[Path, Option(help="The HTML file to write.")] = Path("report.html")) -> None:
     """Write a saved run as one HTML file that works offline."""
-    from gadcore.viz.report import report_html
 
     write_atomically(out, report_html(_opened(run, [out])).encode())
 
@@ -34,8 +38,6 @@ def export(
 
 
 def _opened(run: str, outputs: list[Path | None]) -> Any:
-    from gadcore.paths import runs_folder
-    from gadcore.runs import RunFolder, open_run
 
     path = Path(run).expanduser()
     if not path.exists():
@@ -53,7 +55,6 @@ def check_outputs(outputs: list[Path | None], inputs: list[Path]) -> None:
 
 
 def write_scores(table: Any, out: Path | None) -> None:
-    from gadcore.evaluation.tables import to_csv
 
     if out:
         write_atomically(out, to_csv(table).encode())
@@ -62,7 +63,6 @@ def write_scores(table: Any, out: Path | None) -> None:
 
 
 def write_edges(result: Any, removed: Path | None, purified: Path | None) -> None:
-    from gadcore.evaluation import exports
 
     if removed:
         write_atomically(removed, exports.removed_csv(exports.purifying(result)).encode())

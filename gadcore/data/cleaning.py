@@ -1,7 +1,7 @@
 """Turn raw edges, features and labels into a checked `Graph`, and note all that was changed on the way."""
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -14,8 +14,6 @@ from gadcore.errors import GadcoreError
 NO_FEATURES = "No features: detectors use each node's degree and its neighbours' degrees."
 WEIGHTS_IGNORED = "Edge weights ignored."
 SPARSE_BELOW = 0.25  # the share of nonzero cells under which features are stored sparse
-
-Data = TypeVar("Data", bound=Graph | Collection)
 
 
 def counted(count: int, noun: str) -> str:
@@ -59,7 +57,7 @@ def graph_from_matrix(matrix: Any, x: Any = None, what: str = "The adjacency") -
     return noted(build_graph(edges, matrix.shape[0], x), *notes)
 
 
-def noted(data: Data, *notes: str) -> Data:
+def noted[Data: Graph | Collection](data: Data, *notes: str) -> Data:
     """With these notes before its own."""
     return replace(data, notes=tuple(dict.fromkeys([*notes, *data.notes])))
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from hashlib import sha256
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from gadcore.data.reading import Preview
 
-Features: TypeAlias = np.ndarray | sparse.csr_array
+type Features = np.ndarray | sparse.csr_array
 
 NORMAL, STRUCTURAL, CONTEXTUAL = 0, 1, 2
 KIND_NAMES = ("normal", "structural", "contextual")

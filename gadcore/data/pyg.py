@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch_geometric.data import Data
 
 from gadcore.data import injection
 from gadcore.data.collection import Collection
 from gadcore.data.graph import Features, Graph
+from gadcore.data.pyg_classes import Data
 from gadcore.data.reading import Reading
 from gadcore.data.sources import read_source
 from gadcore.data.tensors import as_array, labelled_graph, unlabelled_collection

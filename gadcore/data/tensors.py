@@ -61,7 +61,7 @@ def unlabelled_collection(graphs: Any) -> Collection:
         raise GadcoreError(f"Expected a list of graphs, but got a {type(graphs).__name__}.")
     if not len(graphs):
         raise GadcoreError("Expected a list of graphs, but it is empty.")
-    edges, sizes, attributes, labels = zip(*map(_member, range(len(graphs)), graphs), strict=True)
+    edges, sizes, attributes, labels = zip(*map(_member, range(len(graphs)), graphs, strict=True), strict=True)
     for what, values in (("attributes (x)", attributes), ("node labels", labels)):
         shapes = [None if value is None else value.shape[1:] for value in values]
         if odd := next((number for number, shape in enumerate(shapes) if shape != shapes[0]), 0):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,9 +14,7 @@ from gadcore.errors import GadcoreError
 from gadcore.node.differences import Difference, feature_differences, likeness_to_neighbours
 from gadcore.node.purification import Iteration
 from gadcore.ranking import flags
-
-if TYPE_CHECKING:
-    from gadcore.node.probe import Matches, Probe
+lazy from gadcore.node.probe import Matches, Probe
 
 FIRES_FROM = 1.5  # standard deviations
 UNLIKE_BY = 0.5  # standard deviations of the edges' likeness
@@ -61,7 +59,7 @@ class Explanation:
     all_parts: dict[str, np.ndarray]
     settings: dict[str, Any]
     trace: Sequence[Iteration] = ()
-    probe: "Probe | None" = None
+    probe: Probe | None = None
 
     @property
     def name(self) -> str:
@@ -93,7 +91,7 @@ class Explanation:
         return feature_differences(self.graph, self.node)
 
     @cached_property
-    def matches(self) -> "Matches | None":
+    def matches(self) -> Matches | None:
         """CVGAD's s⁺, s⁻ and subgraphs over fresh rounds."""
         return self.probe.matches(np.array([self.node])) if self.probe else None
 

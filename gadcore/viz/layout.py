@@ -14,7 +14,7 @@ def layout(adjacency: sparse.csr_array) -> np.ndarray:
     """(n, 2). The matrix's values are spring strengths. Each connected piece is drawn alone, then packed."""
     _, piece_of = csgraph.connected_components(adjacency, directed=False)
     order = np.argsort(piece_of, kind="stable")
-    ends = np.cumsum(np.bincount(piece_of))
+    ends = np.cumsum(np.bincount(piece_of)).tolist()
     grouped = adjacency[order][:, order]
     drawings = [_draw_piece(grouped, start, end) for start, end in zip([0, *ends[:-1]], ends, strict=True)]
     positions = np.empty((len(order), 2))

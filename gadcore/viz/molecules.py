@@ -5,6 +5,8 @@ from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
+lazy from rdkit.Chem import rdDepictor
+lazy from rdkit.Chem.Draw import rdMolDraw2D
 
 from gadcore.data.collection import Collection
 from gadcore.data.readers.molecules import chemistry, molecule_of
@@ -17,7 +19,6 @@ MIDTONES = {7: (0.25, 0.5, 0.95), 8: (0.9, 0.3, 0.15), 16: (0.75, 0.6, 0), 17: (
 def _laid_out(collection: Collection, index: int) -> Any:
     if not collection.smiles or collection.sizes[index] > MOST_ATOMS or not find_spec("rdkit"):
         return None
-    from rdkit.Chem import rdDepictor
 
     molecule = molecule_of(collection.smiles[index])
     # An injection may have made the graph differ from the text.
@@ -38,7 +39,6 @@ def molecule_positions(collection: Collection, index: int) -> np.ndarray | None:
 def molecule_svg(collection: Collection, index: int, width: int, height: int) -> str | None:
     if (molecule := _laid_out(collection, index)) is None:
         return None
-    from rdkit.Chem.Draw import rdMolDraw2D
 
     drawer: Any = rdMolDraw2D.MolDraw2DSVG(width, height)
     options = drawer.drawOptions()

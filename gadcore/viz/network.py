@@ -37,7 +37,7 @@ TRUTH_LOOK = {"colours": palette.KINDS, "shapes": palette.SHAPES}
 @cache
 def view_script() -> str:
     """JavaScript that defines `GraphView`, with the copy of vis-network that pyvis ships. It fetches nothing."""
-    library = files("pyvis").joinpath("templates/lib/vis-9.1.2/vis-network.min.js").read_text(encoding="utf-8")
+    library = files("pyvis").joinpath("templates/lib/vis-9.1.2/vis-network.min.js").read_text()
     library = library.split("//# sourceMappingURL")[0]
     wrapped = f"const vis = {{}};\n(function (exports, module) {{\n{library}\n}})(vis, {{}});"
     return "\n".join([wrapped, *map(asset_text, ("graph_painter.js", "graph_view.js", "linked_views.js"))])

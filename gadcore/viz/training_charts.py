@@ -23,7 +23,7 @@ def degree_histogram(graph: Graph) -> go.Figure:
     groups = {"normal": graph.y == 0, "anomalies": graph.y == 1} if labelled else {"nodes": graph.degree >= 0}
     for (name, members), colour in zip(groups.items(), palette.KINDS, strict=False):
         counts = np.histogram(np.minimum(graph.degree[members], top), bins)[0]
-        chart.add_trace(step_outline(bins, counts / max(counts.sum(), 1), name, colour))
+        chart.add_trace(step_outline(bins, counts / (counts.sum() or 1), name, colour))
     if graph.degree.max() > top:
         chart.update_xaxes(title_text=f"degree (the last bar holds all up to {graph.degree.max():,})")
     return chart.update_yaxes(tickformat=".0%")

@@ -194,7 +194,7 @@ def test_limits_are_refused_before_unpacking(tmp_path, monkeypatch):
 
 def _samples():
     graph = nx.path_graph(["a", "b", "c"])
-    nx.set_node_attributes(graph, {"a": 1.5, "b": 2, "c": 4}, "age")
+    nx.set_node_attributes(graph, {"a": 1.5, "b": 2.0, "c": 4.0}, "age")
     np.savez(arrays := io.BytesIO(), edge_index=[[0, 1], [1, 2]], x=np.eye(3), y=[0, 0, 1])
     return {
         ".csv": b'# note\nsource,target,weight\na,b,1\n"b",c,2.5\nc,a,3\n',

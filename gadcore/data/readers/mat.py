@@ -21,7 +21,8 @@ COMPRESSED = 15
 def read_mat(content: bytes) -> Graph:
     check_limit("bytes", _unpacked_size(content), "The unpacked file")
     try:
-        variables = {name: value for name, value in loadmat(io.BytesIO(content)).items() if not name.startswith("__")}
+        saved = loadmat(io.BytesIO(content), spmatrix=False)
+        variables = {name: value for name, value in saved.items() if not name.startswith("__")}
         for matrix in filter(sparse.issparse, variables.values()):
             if matrix.format == "csc":
                 matrix.check_format(full_check=True)  # stray indices would crash SciPy's compiled code

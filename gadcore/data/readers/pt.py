@@ -1,26 +1,27 @@
 """A PyG `Data` saved with `torch.save`, alone or in a zip. Only tensors and plain values are loaded: no code runs."""
 
 import io
+import warnings
 import zipfile
+
+lazy import torch
 
 from gadcore.data.graph import Graph
 from gadcore.data.readers.archive import open_zip, refusing
 from gadcore.errors import GadcoreError
+lazy from gadcore.data.pyg_classes import Data, DataEdgeAttr, DataTensorAttr, GlobalStorage
+lazy from gadcore.data.tensors import labelled_graph
 
 
 def read_pt(content: bytes) -> Graph:
-    # Imported here, so that the other formats load without the seconds that torch takes.
-    import torch
-    from torch_geometric.data.data import Data, DataEdgeAttr, DataTensorAttr
-    from torch_geometric.data.storage import GlobalStorage
-
-    from gadcore.data.tensors import labelled_graph
 
     damaged = (
         "This file is damaged, or holds objects that only running its code could load. "
         "Save a PyG Data of tensors with torch.save."
     )
-    with refusing(damaged), torch.serialization.safe_globals([Data, DataEdgeAttr, DataTensorAttr, GlobalStorage]):
+    allowed = torch.serialization.safe_globals([Data, DataEdgeAttr, DataTensorAttr, GlobalStorage])
+    quietly = warnings.catch_warnings(action="ignore", category=UserWarning)  # torch reports its sparse checks
+    with refusing(damaged), allowed, quietly:
         saved = torch.load(io.BytesIO(_unzipped(content)), map_location="cpu", weights_only=True)
     if isinstance(saved, dict):
         saved = Data.from_dict({key: value for key, value in saved.items() if isinstance(key, str)})

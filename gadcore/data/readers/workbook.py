@@ -5,6 +5,8 @@ import re
 import unicodedata
 
 import pandas as pd
+lazy from pyarrow import BufferReader, parquet
+lazy from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from gadcore.data.limits import check_limit
 from gadcore.data.readers.archive import open_zip, refusing
@@ -14,7 +16,6 @@ from gadcore.errors import GadcoreError
 
 def read_sheets(content: bytes, title: str) -> dict[str, Table]:
     """The visible sheets that hold anything, by name."""
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     with refusing("This is not an .xlsx workbook, or it is damaged or locked. Save it again."):
         archive = open_zip(content)
@@ -47,7 +48,6 @@ def _span(sheet: bytes) -> int:
 
 
 def read_parquet(content: bytes, title: str) -> Table:
-    from pyarrow import BufferReader, parquet
 
     with refusing("This is not a Parquet file, or it is damaged. Save it again."):
         file = parquet.ParquetFile(BufferReader(content))

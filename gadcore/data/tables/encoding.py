@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+lazy from sklearn.feature_extraction.text import TfidfVectorizer
 
 from gadcore.data.cleaning import SPARSE_BELOW, counted, listed
 from gadcore.data.features import WIDE_FROM, reciprocal
@@ -80,7 +81,6 @@ def _one_hot(table: Table, column: str) -> Encoded:
 
 
 def _tf_idf(table: Table, column: str) -> Encoded:
-    from sklearn.feature_extraction.text import TfidfVectorizer
 
     vectoriser = TfidfVectorizer(
         max_features=MOST_WORDS, min_df=1 + (len(table) > 50), sublinear_tf=True, dtype=np.float32

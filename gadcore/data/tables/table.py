@@ -139,5 +139,5 @@ def _vectors(values: list[Any]) -> np.ndarray | None:
     try:
         rows = [value if isinstance(value, list | np.ndarray) else np.full(len(first), np.nan) for value in values]
         return np.array(rows, dtype=float).reshape(len(values), len(first))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None

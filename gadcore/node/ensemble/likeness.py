@@ -26,7 +26,7 @@ def can_compare(x: Features) -> bool:
     """Not if all the rows are equal, nor if no two nodes share a column, as in an identity matrix."""
     if isinstance(x, np.ndarray):
         return bool(np.ptp(x, axis=0).any())
-    return (x.max(axis=0) != x.min(axis=0)).nnz > 0 and np.bincount(x.indices).max() > 1
+    return (x.max(axis=0) != x.min(axis=0)).nnz > 0 and bool(np.bincount(x.indices).max() > 1)
 
 
 def likeness(graph: Graph, x: Features, rng: np.random.Generator) -> Likeness:
