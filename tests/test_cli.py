@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from scipy.io import savemat
 
 import gadcore
@@ -84,3 +85,9 @@ def test_info_and_detect_take_a_collection(command):
     status, out, err = command("detect", "demo-molecules", "--size", 30, "--model", "fgsd-lof")
     assert facts["graphs"] == 30 and status == 0 and "cross-fitting" in err
     assert pd.read_csv(io.StringIO(out)).id.tolist() == list(range(30))
+
+
+def test_loading_a_sparse_pt_file_prints_no_librarys_warning(tmp_path):
+    torch.save(gadcore.load("demo"), path := tmp_path / "demo.pt")
+    ran = subprocess.run([sys.executable, "-m", "gadcore", "info", path], capture_output=True, text=True, check=True)
+    assert ran.stderr == ""
