@@ -1,4 +1,4 @@
-"""Set up `.venv` if need be, then run one task in it: python dev.py app | test | lint [more arguments]."""
+"""Set up `.venv` if need be, then run one task in it: python dev.py app | test | lint | install [more arguments]."""
 
 import subprocess
 import sys
@@ -13,6 +13,7 @@ TASKS = {
     "app": ("requirements.txt", [["gadcore", "app"]]),
     "test": ("requirements-dev.txt", [["pytest"]]),
     "lint": ("requirements-dev.txt", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),
+    "install": ("requirements-dev.txt", []),
 }
 
 

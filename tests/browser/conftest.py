@@ -7,9 +7,9 @@ from tests.browser.driver import CHROMIUM, Visitor, chromium, serve
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The browser tests share one process and its server, while another process runs the rest."""
+    """The tests that share a server run in one process, while another process runs the rest."""
     for item in items:
-        if "browser" in item.fixturenames:
+        if "shared_address" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("browser"))
 
 

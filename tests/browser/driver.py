@@ -20,6 +20,7 @@ CHROMIUM = os.environ.get("CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
+PATIENCE = 90  # seconds, for a server that shares its cores with other tests
 IDLE = "[data-testid=stApp][data-test-script-state=notRunning]"
 
 
@@ -62,7 +63,7 @@ class Visitor:
         self.problems: list[str] = []
         self._reruns_asked = self._reruns_answered = 0
         context = browser.new_context(viewport={"width": 1280, "height": 720}, color_scheme=theme)
-        context.set_default_timeout(30_000)
+        context.set_default_timeout(1000 * PATIENCE)
         self.page: Page = context.new_page()
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("request", self._note_request)
@@ -92,7 +93,7 @@ class Visitor:
     def settle(self) -> None:
         """Until the server has answered what was asked so far. The page looks idle until a busy server starts."""
         self.page.wait_for_timeout(200)
-        asked, deadline = self._reruns_asked, time.monotonic() + 30
+        asked, deadline = self._reruns_asked, time.monotonic() + PATIENCE
         while self._reruns_answered < asked and time.monotonic() < deadline:
             self.page.wait_for_timeout(20)
         self.page.wait_for_selector(IDLE)

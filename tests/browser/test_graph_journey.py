@@ -22,7 +22,7 @@ def test_one_click_ranks_the_demo_and_a_picked_graph_shows_its_own_errors(visito
     cards(visitor).nth(2).click()
     visitor.sees(f"graph {order[2]}: rank 3 of 240")
     errors = result.inside.node_errors[result.collection.nodes_of(order[2:3])]
-    wait_until(lambda: visitor.view("view.data.heat.scores") == pytest.approx(errors, rel=0.02), 10)
+    wait_until(lambda: visitor.view("view.data.heat.scores") == pytest.approx(errors, rel=0.02))
     for tab, text in (("Curves", "AUC by fold"), ("Map", "far from every training graph"), ("Table", "Download all")):
         visitor.page.get_by_role("tab", name=tab).click()
         visitor.sees(text)

@@ -132,7 +132,7 @@ def test_a_view_that_was_built_hidden_fits_its_frame_when_shown(visitor):
     visitor.view("{ view.root.style.display = 'none'; view.buildNetwork(); }")
     visitor.page.wait_for_timeout(200)
     visitor.view("view.root.style.display = ''")
-    wait_until(lambda: visitor.view(CAMERA) == fitted, 10)
+    wait_until(lambda: visitor.view(CAMERA) == fitted)
 
 
 def test_a_view_survives_a_change_of_theme_while_its_script_loads(visitor):
@@ -185,4 +185,4 @@ def test_the_server_listens_on_loopback_alone_and_takes_its_worker_along(new_vis
         assert {link.laddr.ip for link in process.net_connections() if link.status == "LISTEN"} == {"127.0.0.1"}
         (worker,) = process.children()
         server.kill()
-    wait_until(lambda: not worker.is_running() or worker.status() == "zombie", 10)
+    wait_until(lambda: not worker.is_running() or worker.status() == "zombie")

@@ -60,7 +60,7 @@ def test_axe_finds_nothing_serious_in_what_we_draw(visitor):
         visitor.sees(text)
         for theme in THEMES:
             visitor.page.emulate_media(color_scheme=theme)
-            wait_until(lambda theme=theme: visitor.view("view.state.dark") == (theme == "dark"), 10)
+            wait_until(lambda theme=theme: visitor.view("view.state.dark") == (theme == "dark"))
             assert serious_faults(visitor) == []
     visitor.view("view.root.append(document.createElement('button'))")
     assert [name for name, _ in serious_faults(visitor)] == ["button-name"]  # so the check does see our parts
@@ -72,11 +72,13 @@ def test_a_lesson_steps_by_key_animates_the_walk_and_follows_a_click(visitor):
     visitor.click_node(28)
     visitor.sees("Paper 28 uses")
     visitor.page.keyboard.press("ArrowRight")
+    visitor.settle()
+    wait_until(lambda: visitor.view("Boolean(view.data.walk)"))
+    visitor.view("{ view.drawn = []; view.onDrawn = () => view.drawn.push([view.data.walk.path, view.state.walked]); }")
     visitor.press("Walk again")
     path = cvgad.trained().probe.one_round(28, 1).path.tolist()
-    wait_until(lambda: visitor.view("view.data.walk.path") == path, 10)
-    assert visitor.view("view.state.walked") < len(path)
-    wait_until(lambda: visitor.view("view.state.walked") == len(path), 10)
+    wait_until(lambda: [path, len(path)] in visitor.view("view.drawn"))
+    assert any(own == path and walked < 1 for own, walked in visitor.view("view.drawn"))
     assert visitor.page.url.endswith("learn?lesson=cvgad&step=2&pick=28&draw=1")
     for _ in range(5):
         visitor.page.keyboard.press("PageDown")
@@ -106,7 +108,7 @@ def test_a_click_explains_edits_move_the_score_and_a_link_passes_it_all_on(new_v
     lecturer.choose("copy features")
     lecturer.click_node(stranger)
     edits = [("copy", node, stranger)]
-    wait_until(lambda: lecturer.metric("Its contrast") == f"{demo.contrast_after(edits, np.array([node]))[0]:.2f}", 10)
+    wait_until(lambda: lecturer.metric("Its contrast") == f"{demo.contrast_after(edits, np.array([node]))[0]:.2f}")
     lecturer.press("Retrain with the edits")
     lecturer.sees("Before your edits it ranked 300")
     lecturer.settle()
@@ -125,7 +127,7 @@ def test_side_by_side_marks_the_disagreements_on_one_timeline(visitor, demo):
     )
     assert [set(map(tuple, side)) for side in marked] == [ours - theirs, theirs - ours]
     visitor.view("view.views[1].find('paper 7')")
-    wait_until(lambda: len(set(visitor.view("view.views.map(({ network }) => network.getScale())"))) == 1, 5)
+    wait_until(lambda: len(set(visitor.view("view.views.map(({ network }) => network.getScale())"))) == 1)
     assert visitor.page.locator(".linked").bounding_box()["width"] > 1200
     visitor.press("Stop presenting")
     visitor.go("scores")
