@@ -29,11 +29,14 @@ def main() -> None:
         report(f"gadcore {command}", command_cost(*command.split()))
 
     from pyod.models.pyg_cola import CoLA
+    from torch_geometric import inspector
     from torch_geometric.data import Data
 
     import gadcore
     from gadcore.registry import detector_names
 
+    # The peer's layers read their annotations, for TorchScript alone, by a private call that Python 3.15 has changed.
+    inspector.eval_type = lambda annotation, _: annotation
     graph, demo = gadcore.load("cora-injected"), gadcore.load("demo")
     dense = Data(x=graph.x.to_dense(), edge_index=graph.edge_index)
     names = sys.argv[1:] or detector_names("node")
