@@ -3,6 +3,7 @@
 import threading
 from functools import partial
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from .. import address
@@ -51,6 +52,8 @@ def show() -> None:
         _show_picture(step, name)
     with words:
         _show_words(lesson, step, items)
+    with st.container(key="invisible-chart"):  # the browser loads plotly while the first step is read
+        chart(go.Figure(layout={"height": 10}), "first-chart")
 
 
 def _start_afresh() -> None:
