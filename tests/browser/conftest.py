@@ -32,8 +32,8 @@ def shared_address(browser):
 def new_visitor(browser, shared_address):
     visitors = []
 
-    def make(address=shared_address, theme="light"):
-        visitors.append(Visitor(browser, address, theme))
+    def make(theme="light"):
+        visitors.append(Visitor(browser, shared_address, theme))
         return visitors[-1]
 
     yield make

@@ -128,6 +128,15 @@ class Visitor:
         field.press("Enter")
         self.settle()
 
+    def export(self, label: str, path: Path) -> Path:
+        self.press("Export")
+        with self.page.expect_download() as started:
+            self.press(label)
+        started.value.save_as(path)
+        self.page.keyboard.press("Escape")
+        self.page.get_by_role("button", name=label).wait_for(state="hidden")
+        return path
+
     def sees(self, text: str) -> None:
         self.page.get_by_text(text).first.wait_for()
 

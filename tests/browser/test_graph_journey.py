@@ -10,12 +10,14 @@ def cards(visitor):
     return visitor.page.locator(".pickable button")
 
 
-def test_one_click_ranks_the_demo_and_a_picked_graph_shows_its_own_errors(visitor):
+def test_one_click_ranks_the_demo_and_a_picked_graph_shows_its_own_errors(visitor, tmp_path):
     visitor.open()
     visitor.press("Run the molecule demo")
-    result = gadcore.run(DEMOS["graph"])
-    order = np.argsort(-result.scores, kind="stable")
     visitor.sees("Its nearest training graphs")
+    visitor.settle()
+    result = gadcore.open_run(visitor.export("The whole run", tmp_path / "demo.gadcore"))
+    assert result.spec == DEMOS["graph"]
+    order = np.argsort(-result.scores, kind="stable")
     assert visitor.metric("AUC, GLADC-kNN") == f"{result.auc:.3f}"
     assert visitor.metric("Untrained") == f"{result.mean_over_folds(result.yardsticks['untrained']):.3f}"
     assert cards(visitor).evaluate_all("cards => cards.map((card) => Number(card.value))") == order[:24].tolist()

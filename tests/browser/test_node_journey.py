@@ -4,7 +4,7 @@ import torch
 from gadcore.app.state import DEMOS
 
 import gadcore
-from tests.browser.driver import serve
+from tests.browser.driver import Visitor, serve
 from tests.support import AWKWARD_NAMES, data_of, needs_shared, pairs_of, ring, wait_until
 
 HIGHLIGHTED = """view.painter.highlighted.map((at) =>
@@ -175,14 +175,16 @@ def test_visitors_do_not_see_each_others_work_and_keep_their_own(new_visitor):
     bob.sees("Finished in")
 
 
-def test_the_server_listens_on_loopback_alone_and_takes_its_worker_along(new_visitor):
+def test_the_server_listens_on_loopback_alone_and_takes_its_worker_along(browser):
     with serve() as (address, server):
-        start_a_long_run(new_visitor(address))
-        second_tab = new_visitor(address)
+        first_tab, second_tab = Visitor(browser, address), Visitor(browser, address)
+        start_a_long_run(first_tab)
         second_tab.open("scores")
         second_tab.sees("Iteration 1 of 5")
         process = psutil.Process(server.pid)
         assert {link.laddr.ip for link in process.net_connections() if link.status == "LISTEN"} == {"127.0.0.1"}
         (worker,) = process.children()
         server.kill()
+    for tab in (first_tab, second_tab):
+        tab.page.context.close()
     wait_until(lambda: not worker.is_running() or worker.status() == "zombie")

@@ -13,15 +13,6 @@ def upload(visitor, place, path):
     visitor.settle()
 
 
-def download(visitor, label, path):
-    if not visitor.page.get_by_role("button", name=label).is_visible():
-        visitor.page.get_by_role("button", name="Export").click()
-    with visitor.page.expect_download() as started:
-        visitor.press(label)
-    started.value.save_as(path)
-    return path
-
-
 def test_two_csvs_to_scores_and_a_report_that_opens_offline(visitor, new_visitor, tmp_path):
     edges, nodes = tmp_path / "edges.csv", tmp_path / "nodes.csv"
     pd.DataFrame([(IDS[a], IDS[b]) for a, b in ring(40)], columns=["from", "to"]).to_csv(edges, index=False)
@@ -42,11 +33,11 @@ def test_two_csvs_to_scores_and_a_report_that_opens_offline(visitor, new_visitor
 
     data = {"source": str(edges), "nodes": str(nodes), "reading": {"label": "<i>checked"}}
     result = gadcore.run(gadcore.RunSpec(data=data, preset="quick"))
-    scores = pd.read_csv(download(visitor, "Scores (CSV)", tmp_path / "scores.csv"))
+    scores = pd.read_csv(visitor.export("Scores (CSV)", tmp_path / "scores.csv"))
     pd.testing.assert_frame_equal(scores, result.table())
     reader = new_visitor()
     reader.page.context.set_offline(True)
-    reader.page.goto(download(visitor, "Report (HTML)", tmp_path / "report.html").as_uri())
+    reader.page.goto(visitor.export("Report (HTML)", tmp_path / "report.html").as_uri())
     reader.press("Iteration 2")
     assert set(map(tuple, reader.view(HIGHLIGHTED))) == pairs_of(result.trace[1].removed_edges)
     reader.sees(f"cvgad {result.auc:.3f}")
@@ -55,7 +46,6 @@ def test_two_csvs_to_scores_and_a_report_that_opens_offline(visitor, new_visitor
         reader.press("Save as a PNG picture")
     assert picture.value.path().read_bytes().startswith(b"\x89PNG")
 
-    visitor.page.keyboard.press("Escape")
     visitor.go("runs")
     visitor.sees("CVGAD (quick) on edges.csv")
     stranger = new_visitor()
