@@ -38,10 +38,7 @@ def new_visitor(browser, shared_address):
 
     yield make
     for visitor in visitors:
-        print(visitor.page.url, visitor.page.locator("body").inner_text())  # pytest shows this after a failure
-        failed = visitor.page.get_by_text("a fault in gadcore").count() + visitor.page.locator(".stException").count()
-        visitor.page.context.close()
-        assert not visitor.problems and not failed
+        visitor.leave()
 
 
 @pytest.fixture

@@ -90,6 +90,13 @@ class Visitor:
         self.page.locator(".stMain h1, .st-key-stop-presenting").first.wait_for()
         self.settle()
 
+    def leave(self) -> None:
+        """Close the browser, and fail if anything went wrong in it."""
+        print(self.page.url, self.page.locator("body").inner_text())  # pytest shows this after a failure
+        failed = self.page.get_by_text("a fault in gadcore").count() + self.page.locator(".stException").count()
+        self.page.context.close()
+        assert not self.problems and not failed
+
     def settle(self) -> None:
         """Until the server has answered what was asked so far. The page looks idle until a busy server starts."""
         self.page.wait_for_timeout(200)

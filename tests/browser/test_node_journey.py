@@ -186,5 +186,5 @@ def test_the_server_listens_on_loopback_alone_and_takes_its_worker_along(browser
         (worker,) = process.children()
         server.kill()
     for tab in (first_tab, second_tab):
-        tab.page.context.close()
+        tab.leave()
     wait_until(lambda: not worker.is_running() or worker.status() == "zombie")
