@@ -30,7 +30,6 @@ def bind(key: str, choices: Iterable[Any]) -> None:
 
 
 def follow_link(task: Task, is_form: bool) -> None:
-
     link, desk = st.session_state.link, desk_for(task)
     try:
         spec = spec_in(link, task)

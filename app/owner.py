@@ -33,7 +33,6 @@ def current_owner() -> str:
 
 def saved_runs(owner: str) -> RunFolder:
     """The folder's name does not give the token away."""
-
     return RunFolder(runs_folder() if owner == "local" else runs_folder() / "visitors" / digest(owner))
 
 

@@ -17,7 +17,6 @@ def start() -> None:
 
 
 def _warm_pages() -> None:
-
     job_queue()
     for module in (
         "app.views.purification",
@@ -33,17 +32,14 @@ def _warm_pages() -> None:
 
 
 def warm_detectors() -> None:
-
     run(RunSpec(settings=dict.fromkeys(("iterations", "epochs", "refine_epochs", "edge_rounds", "rounds"), 1)))
 
 
 def warm_graph_detectors() -> None:
-
     run(RunSpec(data=DataSpec(source="demo-molecules", size=10), detector="gladc", settings={"epochs": 1}))
 
 
 def warm_baselines() -> None:
-
     for name in ("sl-gad", "dominant"):
         run(RunSpec(detector=name, preset="quick", settings={"epochs": 1}))
     run(RunSpec(detector="node-ensemble"))

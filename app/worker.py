@@ -51,7 +51,6 @@ def _listen(orders: queue.Queue[tuple[str, threading.Event]]) -> None:
 
 def _answer(lane: str, spec_json: str, cancel: threading.Event, pipe: BinaryIO) -> object:
     """A whole result; or for a comparison its record, which the cache keeps."""
-
     try:
         spec = RunSpec.model_validate_json(spec_json)
         if lane == "train":

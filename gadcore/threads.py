@@ -34,6 +34,5 @@ def _openmp() -> Any:
 
 def undivided_operations() -> Any:
     """A context in which this thread's torch operations stay on it: to share a small one out costs time."""
-
     torch.get_num_threads()  # torch sets a new thread up on first use, which would undo the limit
     return _openmp().limit(limits=1)

@@ -63,7 +63,6 @@ def _show_card(task: Task, card: Card) -> None:
 
 
 def _run_demo(task: Task, destination: str) -> None:
-
     desk = desk_for(task)
     desk.adopt(DEMOS[task])
     desk.train()

@@ -23,7 +23,6 @@ cli = typer.Typer(
 @cli.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def app(context: typer.Context) -> None:
     """Open the app. Options such as --server.port 8600 go to Streamlit."""
-
     streamlit(["run", str(files("gadcore.app") / "main.py"), *context.args], prog_name="streamlit")
 
 

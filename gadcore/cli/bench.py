@@ -30,7 +30,6 @@ def bench(
     scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")] = None,
 ) -> None:
     """Run datasets × detectors × settings × seeds. The same command carries on where a killed one stopped."""
-
     values = {name: list(map(parse_value, str(text).split(","))) for name, text in parse_settings(settings).items()}
     chosen = benching.choose_study(study, _listed(models), values)
     if not (sources := _listed(data) or chosen.sources):

@@ -24,7 +24,6 @@ lazy from gadcore.terminal import progress_bar
 @takes_source
 def info(data: Any, as_json: Annotated[bool, Option("--json")] = False) -> None:
     """Say what a source holds, how its columns were understood, and what was changed in reading it."""
-
     with progress_bar() as progress:
         loaded = data.load(progress)
     facts, columns = loaded.summary(), {preview.setting: preview.roles for preview in loaded.previews}
@@ -60,7 +59,6 @@ def detect(
     share: Annotated[list[str] | None, Option(help="train_share, train_anomalies or test_anomalies=VALUE.")] = None,
 ) -> None:
     """Score every node of a graph, or every graph of a collection, and write id,score,rank,flagged."""
-
     if inject or plant:
         data = data.replace(
             injection=Injection(**{"protocol": inject or "standard", "seed": seed} | parse_settings(plant))
@@ -88,7 +86,6 @@ def detect(
 
 
 def _scored_by(trained: Path, data: Any) -> Any:
-
     if not isinstance(result := open_run(trained), GraphResult):
         raise GadcoreError("Only a run on a collection scores new graphs. A node-level run belongs to its one graph.")
     check_task(result.spec.detector, graphs := data.load())

@@ -20,7 +20,6 @@ Run = Annotated[str, Argument(help="A .gadcore file, or the name of a run that t
 
 def report(run: Run, out: Annotated[Path, Option(help="The HTML file to write.")] = Path("report.html")) -> None:
     """Write a saved run as one HTML file that works offline."""
-
     write_atomically(out, report_html(_opened(run, [out])).encode())
 
 
@@ -38,7 +37,6 @@ def export(
 
 
 def _opened(run: str, outputs: list[Path | None]) -> Any:
-
     path = Path(run).expanduser()
     if not path.exists():
         path = next((saved.path for saved in RunFolder(runs_folder()).runs() if saved.name == run), path)
@@ -55,7 +53,6 @@ def check_outputs(outputs: list[Path | None], inputs: list[Path]) -> None:
 
 
 def write_scores(table: Any, out: Path | None) -> None:
-
     if out:
         write_atomically(out, to_csv(table).encode())
     else:
@@ -63,7 +60,6 @@ def write_scores(table: Any, out: Path | None) -> None:
 
 
 def write_edges(result: Any, removed: Path | None, purified: Path | None) -> None:
-
     if removed:
         write_atomically(removed, exports.removed_csv(exports.purifying(result)).encode())
     if purified:

@@ -14,7 +14,6 @@ lazy from gadcore.data.tensors import labelled_graph
 
 
 def read_pt(content: bytes) -> Graph:
-
     damaged = (
         "This file is damaged, or holds objects that only running its code could load. "
         "Save a PyG Data of tensors with torch.save."

@@ -16,7 +16,6 @@ from gadcore.errors import GadcoreError
 
 def read_sheets(content: bytes, title: str) -> dict[str, Table]:
     """The visible sheets that hold anything, by name."""
-
     with refusing("This is not an .xlsx workbook, or it is damaged or locked. Save it again."):
         archive = open_zip(content)
         for name in archive.namelist():
@@ -48,7 +47,6 @@ def _span(sheet: bytes) -> int:
 
 
 def read_parquet(content: bytes, title: str) -> Table:
-
     with refusing("This is not a Parquet file, or it is damaged. Save it again."):
         file = parquet.ParquetFile(BufferReader(content))
         groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]

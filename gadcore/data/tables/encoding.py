@@ -81,7 +81,6 @@ def _one_hot(table: Table, column: str) -> Encoded:
 
 
 def _tf_idf(table: Table, column: str) -> Encoded:
-
     vectoriser = TfidfVectorizer(
         max_features=MOST_WORDS, min_df=1 + (len(table) > 50), sublinear_tf=True, dtype=np.float32
     )
