@@ -65,9 +65,14 @@ class Visitor:
         context = browser.new_context(viewport={"width": 1280, "height": 720}, color_scheme=theme)
         context.set_default_timeout(1000 * PATIENCE)
         self.page: Page = context.new_page()
-        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on("pageerror", lambda error: self.problems.append(error.stack or error.message))
+        self.page.on("console", self._note_log)
         self.page.on("request", self._note_request)
         self.page.on("websocket", self._listen)
+
+    def _note_log(self, message: Any) -> None:
+        if message.text.startswith("BidiComponent Error"):  # Streamlit catches what a component throws, and logs it
+            self.problems.append(message.text)
 
     def _note_request(self, request: Any) -> None:
         if not request.url.startswith((self.address, "data:", "blob:", "file:")):
@@ -95,7 +100,8 @@ class Visitor:
         print(self.page.url, self.page.locator("body").inner_text())  # pytest shows this after a failure
         failed = self.page.get_by_text("a fault in gadcore").count() + self.page.locator(".stException").count()
         self.page.context.close()
-        assert not self.problems and not failed
+        assert not self.problems, "\n".join(self.problems)
+        assert not failed, "the page shows an exception"
 
     def settle(self) -> None:
         """Until the server has answered what was asked so far. The page looks idle until a busy server starts."""

@@ -63,7 +63,9 @@ def test_a_run_is_imported_renamed_reopened_after_a_restart_and_deleted(browser,
         visitor.page.get_by_role("button", name="Rename").click()
         visitor.type("Name", "<b>kept</b>")
         visitor.page.locator(".small-text", has_text="<b>kept</b>").wait_for()
-    with serve(GADCORE_HOME=str(tmp_path)) as (visitor.address, _):
+        visitor.leave()
+    with serve(GADCORE_HOME=str(tmp_path)) as (address, _):
+        visitor = Visitor(browser, address)
         visitor.open("runs")
         visitor.press("Open")
         visitor.sees("ROC: better bends")
@@ -72,4 +74,4 @@ def test_a_run_is_imported_renamed_reopened_after_a_restart_and_deleted(browser,
         visitor.page.get_by_role("button", name="Delete").click()
         visitor.press("Delete it for good")
         visitor.sees("No run has finished yet")
-        visitor.page.context.close()
+        visitor.leave()

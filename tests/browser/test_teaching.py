@@ -79,9 +79,11 @@ def test_a_lesson_steps_by_key_animates_the_walk_and_follows_a_click(visitor):
     path = cvgad.trained().probe.one_round(28, 1).path.tolist()
     wait_until(lambda: [path, len(path)] in visitor.view("view.drawn"))
     assert any(own == path and walked < 1 for own, walked in visitor.view("view.drawn"))
-    assert visitor.page.url.endswith("learn?lesson=cvgad&step=2&pick=28&draw=1")
-    for _ in range(5):
+    visitor.view("delete view.onDrawn")  # the later steps have no walk to note
+    visitor.page.wait_for_url("**/learn?lesson=cvgad&step=2&pick=28&draw=1")
+    for step in range(3, 8):
         visitor.page.keyboard.press("PageDown")
+        visitor.page.wait_for_url(f"**/learn?lesson=cvgad&step={step}&*")
         visitor.settle()
         assert visitor.page.locator(".katex").count() and not visitor.page.locator(".katex-error").count()
     visitor.page.get_by_text("Remove five times as many").click()
