@@ -6,8 +6,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 lazy import torch
+
+BLOCK = 4096  # rows
 
 
 def map_ahead[Item, Outcome](
@@ -25,6 +28,19 @@ def map_ahead[Item, Outcome](
                 yield started.popleft().result()
         while started:
             yield started.popleft().result()
+
+
+def fill_in_blocks(out: np.ndarray, rows_of: Callable[[slice], np.ndarray]) -> np.ndarray:
+    """Fill `out` on as many threads as torch may use, with no temporary array larger than a block of rows."""
+
+    def fill(block: slice) -> None:
+        with undivided_operations():
+            out[block] = rows_of(block)
+
+    blocks = [slice(start, start + BLOCK) for start in range(0, len(out), BLOCK)]
+    threads = min(torch.get_num_threads(), len(blocks))
+    list(map_ahead(fill, blocks, threads if threads > 1 else 0))
+    return out
 
 
 @cache

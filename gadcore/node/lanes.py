@@ -7,10 +7,13 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
+
+from gadcore.compiled import inlined
 
 intrinsic: Any = extending.intrinsic  # its own annotations count the typing context as an argument
 
@@ -72,6 +75,13 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(function, [address, whole(0), whole(3), whole(1)])  # to read, kept in all caches, as data
 
     return types.none(array, index), emit
+
+
+@inlined
+def prefetch_neighbours(indptr: np.ndarray, indices: np.ndarray, nodes: np.ndarray, place: int, ahead: int) -> None:
+    if place + 2 * ahead < len(nodes):
+        prefetch(indptr, (nodes[place + 2 * ahead],))
+        prefetch(indices, (indptr[nodes[place + ahead]],))
 
 
 @intrinsic

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from gadcore.compiled import inlined, kernel
-from gadcore.node.lanes import AHEAD, prefetch
+from gadcore.node.lanes import AHEAD, prefetch_neighbours
 
 EMPTY = -1  # a slot that the walk could not fill
 STEPS_PER_SLOT, NEAR_STEPS_PER_SLOT = 12, 3
@@ -71,7 +71,7 @@ def _walk(
     size = nodes.shape[1]
     restart_below = np.uint64(restart * 2**32)
     for row, target in enumerate(targets):
-        _prefetch_neighbours(indptr, indices, targets, row, AHEAD)
+        prefetch_neighbours(indptr, indices, targets, row, AHEAD)
         nodes[row, 0] = target
         if indptr[target] == indptr[target + 1]:
             continue
@@ -109,7 +109,7 @@ def _normalise_induced(indptr: np.ndarray, indices: np.ndarray, nodes: np.ndarra
     degree, slots = np.empty(size, np.float32), nodes.ravel()
     for row in range(len(nodes)):
         for p in range(size):
-            _prefetch_neighbours(indptr, indices, slots, row * size + p, AHEAD * size)
+            prefetch_neighbours(indptr, indices, slots, row * size + p, AHEAD * size)
             degree[p] = 1
             if nodes[row, p] == EMPTY:
                 continue
@@ -149,10 +149,3 @@ def _search(indptr: np.ndarray, indices: np.ndarray, row: int, column: int) -> i
         low += half * (indices[low + half] <= column)
         count -= half
     return low
-
-
-@inlined
-def _prefetch_neighbours(indptr: np.ndarray, indices: np.ndarray, nodes: np.ndarray, place: int, ahead: int) -> None:
-    if place + 2 * ahead < len(nodes):
-        prefetch(indptr, (nodes[place + 2 * ahead],))
-        prefetch(indices, (indptr[nodes[place + ahead]],))

@@ -3,6 +3,7 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from scipy import sparse
 
@@ -11,8 +12,9 @@ from gadcore.data.features import cosine_similarity
 from gadcore.evaluation.metrics import roc_auc
 from gadcore.evaluation.spec import DataSpec
 from gadcore.node.ensemble.detector import size_weight
-from gadcore.node.ensemble.likeness import _centred_cosine
+from gadcore.node.ensemble.likeness import _centred_cosine, _fit_with_two_hops, _product
 from gadcore.node.ensemble.triangles import Triangles
+from gadcore.threads import BLOCK
 from tests.support import graph_of, needs_shared, small_graphs
 
 
@@ -39,6 +41,18 @@ def test_sparse_rows_are_centred_as_dense_ones_are():
     pairs = np.random.default_rng(0).integers(20, size=(2, 30))
     expected = cosine_similarity(x.toarray() - x.mean(axis=0), pairs)
     np.testing.assert_allclose(_centred_cosine(x, pairs), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_the_two_hop_fit_in_blocks_equals_the_plain_equation(threads, monkeypatch):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: threads)
+    size, rng = 2 * BLOCK + 9, np.random.default_rng(0)
+    graph = graph_of(rng.integers(2 * BLOCK, size=(3 * size, 2)), size)  # the last block has no edges
+    step, rows = graph.adjacency * np.float32(0.3), rng.normal(size=(size, 7)).astype(np.float32)
+    two_hops = step @ step
+    around = (step + two_hops - sparse.diags_array(two_hops.diagonal())) @ rows
+    expected = (rows * around).sum(axis=1) / np.maximum(np.linalg.norm(around, axis=1), 1e-3)
+    np.testing.assert_allclose(_fit_with_two_hops(rows, _product(step, rows), step), expected, atol=1e-4)
 
 
 def test_size_counts_only_where_it_goes_with_misfit():

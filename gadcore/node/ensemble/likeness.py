@@ -3,12 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
+from torch.nn.functional import embedding_bag
 
 from gadcore.data.features import are_words, reciprocal, row_dots, row_norms, scale_features, scale_rows, word_rarity
 from gadcore.data.graph import Features, Graph
 from gadcore.ranking import z_scores
+from gadcore.threads import fill_in_blocks
 
 MAIN_AXES, TOPICS = 256, 128
 SAMPLE = 20_000  # of nodes for the main axes, and of random pairs
@@ -31,11 +34,13 @@ def can_compare(x: Features) -> bool:
 
 def likeness(graph: Graph, x: Features, rng: np.random.Generator) -> Likeness:
     rows, edges, degree = _unit_rows(x), graph.edges, np.maximum(graph.degree, 1)
-    scale = sparse.diags_array(degree**-0.5)
-    step = sparse.csr_array(scale @ graph.adjacency @ scale, dtype=np.float32)
+    step = scale_rows(graph.adjacency.multiply(degree**-0.5).tocsr(), degree**-0.5)
     main = _main_axes(rows, rng)
+    near_main = _product(step, main)
     # Topics are the directions in which neighbours agree, each weighed by how much they do.
-    agreement, directions = np.linalg.eigh(main.T @ (step @ main))
+    agreement, directions = np.linalg.eigh(main.T @ near_main)
+    main_fit = _fit_with_two_hops(main, near_main, step)
+    del near_main  # a gigabyte for a million nodes
     topics = _unit(main @ (directions * np.maximum(agreement, 0) ** TOPIC_POWER)[:, -TOPICS:])
     alike, by_chance = (
         row_dots(topics, pairs).round(5) for pairs in (edges, rng.integers(graph.num_nodes, size=(2, SAMPLE)))
@@ -43,8 +48,8 @@ def likeness(graph: Graph, x: Features, rng: np.random.Generator) -> Likeness:
     fits = [
         graph.sum_over_edges(_centred_cosine(rows, edges)) / degree**DEGREE_POWER,
         graph.sum_over_edges(alike) / degree,
-        _fit_with_two_hops(main, step),
-        _fit_with_two_hops(topics, step),
+        main_fit,
+        _fit_with_two_hops(topics, _product(step, topics), step),
     ]
     misfits = [-z_scores(graph.neutral_for_isolated(fit.round(4))) for fit in fits]
     more_alike = 1 - np.searchsorted(np.sort(by_chance), alike) / SAMPLE
@@ -73,9 +78,11 @@ def _main_axes(rows: Features, rng: np.random.Generator) -> np.ndarray:
         used = np.flatnonzero((some != 0).sum(axis=0) > 1)
         rows = rows[:, used] if len(used) else np.zeros((rows.shape[0], 1), np.float32)
         if len(used) > MAIN_AXES:
-            rows = rows @ randomized_svd(some[:, used], MAIN_AXES, n_iter=2, random_state=rng.integers(2**31))[2].T
+            axes = randomized_svd(some[:, used], MAIN_AXES, n_iter=2, random_state=rng.integers(2**31))[2]
+            rows = _product(rows, axes.T)
     dense = rows if isinstance(rows, np.ndarray) else rows.toarray()
-    return _unit(dense - dense.mean(axis=0, dtype=np.float64).astype(np.float32))
+    mean = dense.mean(axis=0, dtype=np.float64).astype(np.float32)
+    return fill_in_blocks(np.empty(dense.shape, np.float32), lambda block: _unit(dense[block] - mean))
 
 
 def _centred_cosine(rows: Features, pairs: np.ndarray) -> np.ndarray:
@@ -86,9 +93,25 @@ def _centred_cosine(rows: Features, pairs: np.ndarray) -> np.ndarray:
     return (row_dots(rows, pairs) + shift[pairs].sum(axis=0)) / lengths[pairs].prod(axis=0)
 
 
-def _fit_with_two_hops(rows: np.ndarray, step: sparse.csr_array) -> np.ndarray:
+def _fit_with_two_hops(rows: np.ndarray, one_hop: np.ndarray, step: sparse.csr_array) -> np.ndarray:
     """The cosine of each unit row with the sum of those within two hops, less its own echo."""
-    around = step @ rows
-    around += step @ around
-    around -= step.power(2).sum(axis=1)[:, None] * rows
-    return np.einsum("ij,ij->i", rows, around) / np.maximum(row_norms(around), 100 * NOISE)
+    echoes = step.power(2).sum(axis=1)[:, None]
+
+    def fit(block: slice) -> np.ndarray:
+        around = one_hop[block] + _weighted_sums(step[block], one_hop) - echoes[block] * rows[block]
+        return np.einsum("ij,ij->i", rows[block], around) / np.maximum(row_norms(around), 100 * NOISE)
+
+    return fill_in_blocks(np.empty(len(rows)), fit)
+
+
+def _product(matrix: Features, rows: np.ndarray) -> np.ndarray:
+    if isinstance(matrix, np.ndarray):
+        return matrix @ rows
+    rows, product = np.ascontiguousarray(rows), np.empty((matrix.shape[0], rows.shape[1]), np.float32)
+    return fill_in_blocks(product, lambda block: _weighted_sums(matrix[block], rows))
+
+
+def _weighted_sums(matrix: sparse.csr_array, rows: np.ndarray) -> np.ndarray:
+    """matrix @ rows. Unlike SciPy, torch fetches the scattered rows ahead of their use."""
+    columns, table, starts, values = map(torch.from_numpy, (matrix.indices, rows, matrix.indptr[:-1], matrix.data))
+    return embedding_bag(columns, table, starts, mode="sum", per_sample_weights=values).numpy()

@@ -4,6 +4,7 @@ import numpy as np
 
 from gadcore.compiled import kernel
 from gadcore.data.graph import Graph
+from gadcore.node.lanes import AHEAD, prefetch_neighbours
 
 MOST_ONWARD = 128  # edges followed from a triangle's middle node; only the densest graphs have more
 
@@ -16,7 +17,7 @@ class Triangles:
         tails, heads = np.where(degrees[0] <= degrees[1], graph.edges, graph.edges[::-1])
         self._order = np.argsort(tails, kind="stable")
         self._starts = np.searchsorted(tails[self._order], np.arange(graph.num_nodes + 1))
-        self._heads = heads[self._order]
+        self._heads = heads[self._order].astype(np.int32)
 
     def support(self, edge_weights: np.ndarray, node_weights: np.ndarray | None = None) -> np.ndarray:
         """(m,): over each edge's triangles, the product of the weights of the other two edges and the third node."""
@@ -33,6 +34,7 @@ def _support(starts: np.ndarray, heads: np.ndarray, weights: np.ndarray, corners
         for ac in range(starts[a], starts[a + 1]):
             edge_to[heads[ac]] = ac
         for ab in range(starts[a], starts[a + 1]):
+            prefetch_neighbours(starts, heads, heads, ab, AHEAD)
             b = heads[ab]
             for bc in range(starts[b], min(starts[b + 1], starts[b] + MOST_ONWARD)):
                 c = heads[bc]
