@@ -1,6 +1,7 @@
 """Start the app on loopback, and drive it in Chromium. The benchmarks use this too."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -21,6 +22,7 @@ CHROMIUM = os.environ.get("CHROMIUM") or next(
 )
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 PATIENCE = 90  # seconds, for a server that shares its cores with other tests
+ANY_ITERATION = re.compile(r"Iteration \d: ")  # while the view plays, a busy browser can miss a given one
 IDLE = "[data-testid=stApp][data-test-script-state=notRunning]"
 
 
@@ -150,7 +152,7 @@ class Visitor:
         self.page.get_by_role("button", name=label).wait_for(state="hidden")
         return path
 
-    def sees(self, text: str) -> None:
+    def sees(self, text: str | re.Pattern[str]) -> None:
         self.page.get_by_text(text).first.wait_for()
 
     def view(self, expression: str) -> Any:

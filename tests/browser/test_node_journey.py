@@ -4,7 +4,7 @@ import torch
 from gadcore.app.state import DEMOS
 
 import gadcore
-from tests.browser.driver import Visitor, serve
+from tests.browser.driver import ANY_ITERATION, Visitor, serve
 from tests.support import AWKWARD_NAMES, data_of, needs_shared, pairs_of, ring, wait_until
 
 HIGHLIGHTED = """view.painter.highlighted.map((at) =>
@@ -34,7 +34,7 @@ def check_each_step_against(visitor, trace):
 def test_one_click_plays_the_demo_and_the_view_keeps_its_place(visitor):
     visitor.open()
     visitor.press("Run the demo")
-    visitor.sees("Iteration 2: 15 edges removed")
+    visitor.sees("Iteration 5: 15 edges removed")  # it played to the end by itself
     wait_for_the_end(visitor)
     trace, fitted = gadcore.run(DEMOS["node"]).trace, visitor.view(CAMERA)
     visitor.page.locator(".graph-view canvas").hover()
@@ -102,7 +102,7 @@ def test_no_page_is_a_dead_end_and_a_stale_result_says_so(visitor):
     visitor.sees("Shortcut (quick) on")
     visitor.go("purification")
     visitor.press("Train CVGAD now")
-    visitor.sees("Iteration 1:")
+    visitor.sees(ANY_ITERATION)
 
 
 def test_an_unlabelled_upload_shows_its_names_as_typed_and_no_truth(visitor, tmp_path):

@@ -10,6 +10,7 @@ from gadcore.app.navigation import SECTIONS
 from gadcore.app.state import DEMOS
 
 import gadcore
+from tests.browser.driver import ANY_ITERATION
 from tests.support import needs_shared, pairs_of, wait_until
 
 DEMO = urlencode(as_query(DEMOS["node"]))
@@ -53,7 +54,7 @@ def test_axe_finds_nothing_serious_in_what_we_draw(visitor):
     molecules = urlencode(as_query(DEMOS["graph"].replace(detector="graph-ensemble")))
     for path, text in (
         (f"explain?{DEMO}", "Rank 1 of"),
-        (f"purification?{DEMO}", "Iteration 1:"),
+        (f"purification?{DEMO}", ANY_ITERATION),
         (f"graph-results?{molecules}", "rare parts"),
     ):
         visitor.open(path)
@@ -87,7 +88,7 @@ def test_a_lesson_steps_by_key_animates_the_walk_and_follows_a_click(visitor):
         visitor.settle()
         assert visitor.page.locator(".katex").count() and not visitor.page.locator(".katex-error").count()
     visitor.page.get_by_text("Remove five times as many").click()
-    visitor.sees("Iteration 1: 76 edges removed")
+    visitor.sees(": 76 edges removed")
 
 
 def test_a_click_explains_edits_move_the_score_and_a_link_passes_it_all_on(new_visitor, demo):
