@@ -30,16 +30,26 @@ def map_ahead[Item, Outcome](
             yield started.popleft().result()
 
 
+def map_on_threads[Item, Outcome](
+    function: Callable[[Item], Outcome], items: Iterable[Item], threads: int
+) -> Iterator[Outcome]:
+    """`map`, in order, with each item's torch operations on one thread. A single thread is the caller's own."""
+
+    def undivided(item: Item) -> Outcome:
+        with undivided_operations():
+            return function(item)
+
+    return map_ahead(undivided, items, threads if threads > 1 else 0)
+
+
 def fill_in_blocks(out: np.ndarray, rows_of: Callable[[slice], np.ndarray]) -> np.ndarray:
     """Fill `out` on as many threads as torch may use, with no temporary array larger than a block of rows."""
 
     def fill(block: slice) -> None:
-        with undivided_operations():
-            out[block] = rows_of(block)
+        out[block] = rows_of(block)
 
     blocks = [slice(start, start + BLOCK) for start in range(0, len(out), BLOCK)]
-    threads = min(torch.get_num_threads(), len(blocks))
-    list(map_ahead(fill, blocks, threads if threads > 1 else 0))
+    list(map_on_threads(fill, blocks, min(torch.get_num_threads(), len(blocks))))
     return out
 
 

@@ -22,7 +22,7 @@ from gadcore.node.fused import FusedTraining, can_fuse
 from gadcore.node.network import ContrastNetwork, Scale
 from gadcore.node.sampler import Subgraphs, View, sample
 from gadcore.progress import Tracker
-from gadcore.threads import map_ahead, undivided_operations
+from gadcore.threads import map_ahead, map_on_threads, undivided_operations
 
 SCORING_BATCH, BLOCK_TARGETS = 1_000, 8_000
 ROUND_WORK = 0.15  # a scoring round's time, in epochs
@@ -170,14 +170,14 @@ class Engine:
         """Average `parts_of`, which gives (parts, targets) for a batch, over rounds of fresh subgraphs."""
 
         def score_block(block: Block) -> tuple[Block, np.ndarray]:
-            with torch.no_grad(), undivided_operations():
+            with torch.no_grad():
                 return block, as_numpy(
                     torch.cat(list(map(parts_of, batches_of(self._draw(views, block), block.ends))), 1)
                 )
 
         sums = None  # (nodes, 2, parts): of the values and of their squares
         blocks = self._blocks(self.nodes, rounds, SCORING_BATCH)
-        for block, parts in map_ahead(score_block, blocks, self.threads if self.threads > 1 else 0):
+        for block, parts in map_on_threads(score_block, blocks, self.threads):
             sums = np.zeros((len(self.nodes), 2, len(parts))) if sums is None else sums
             kernels.add_moments(sums, block.targets, parts)
             self.tracker.advance(ROUND_WORK) if block.ends_pass else self.tracker.check()

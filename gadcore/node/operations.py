@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from scipy import sparse
 from torch import Tensor
 from torch.nn import functional
 
@@ -20,9 +21,13 @@ def project(x: Features, rows: np.ndarray, weight: Tensor) -> Tensor:
         return torch.as_tensor(x[rows], device=weight.device) @ weight
     if has_kernels(weight):
         return _narrowed(_Project.apply(_widened(weight), (x.indptr, x.indices, x.data, rows)), weight.shape[1])
-    part = x[rows]
+    return sparse_product(x[rows], weight)
+
+
+def sparse_product(matrix: sparse.csr_array, weight: Tensor) -> Tensor:
+    """In plain torch, which unlike SciPy fetches the scattered rows of `weight` ahead of their use."""
     columns, starts, values = (
-        torch.as_tensor(array, device=weight.device) for array in (part.indices, part.indptr[:-1], part.data)
+        torch.as_tensor(array, device=weight.device) for array in (matrix.indices, matrix.indptr[:-1], matrix.data)
     )
     return functional.embedding_bag(columns, weight, starts, mode="sum", per_sample_weights=values)
 

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
-from torch.nn.functional import embedding_bag
 
 from gadcore.data.features import are_words, reciprocal, row_dots, row_norms, scale_features, scale_rows, word_rarity
 from gadcore.data.graph import Features, Graph
+from gadcore.node.operations import sparse_product
 from gadcore.ranking import z_scores
 from gadcore.threads import fill_in_blocks
 
@@ -95,10 +95,10 @@ def _centred_cosine(rows: Features, pairs: np.ndarray) -> np.ndarray:
 
 def _fit_with_two_hops(rows: np.ndarray, one_hop: np.ndarray, step: sparse.csr_array) -> np.ndarray:
     """The cosine of each unit row with the sum of those within two hops, less its own echo."""
-    echoes = step.power(2).sum(axis=1)[:, None]
+    echoes, table = step.power(2).sum(axis=1)[:, None], torch.from_numpy(one_hop)
 
     def fit(block: slice) -> np.ndarray:
-        around = one_hop[block] + _weighted_sums(step[block], one_hop) - echoes[block] * rows[block]
+        around = one_hop[block] + sparse_product(step[block], table).numpy() - echoes[block] * rows[block]
         return np.einsum("ij,ij->i", rows[block], around) / np.maximum(row_norms(around), 100 * NOISE)
 
     return fill_in_blocks(np.empty(len(rows)), fit)
@@ -107,11 +107,5 @@ def _fit_with_two_hops(rows: np.ndarray, one_hop: np.ndarray, step: sparse.csr_a
 def _product(matrix: Features, rows: np.ndarray) -> np.ndarray:
     if isinstance(matrix, np.ndarray):
         return matrix @ rows
-    rows, product = np.ascontiguousarray(rows), np.empty((matrix.shape[0], rows.shape[1]), np.float32)
-    return fill_in_blocks(product, lambda block: _weighted_sums(matrix[block], rows))
-
-
-def _weighted_sums(matrix: sparse.csr_array, rows: np.ndarray) -> np.ndarray:
-    """matrix @ rows. Unlike SciPy, torch fetches the scattered rows ahead of their use."""
-    columns, table, starts, values = map(torch.from_numpy, (matrix.indices, rows, matrix.indptr[:-1], matrix.data))
-    return embedding_bag(columns, table, starts, mode="sum", per_sample_weights=values).numpy()
+    table, product = torch.from_numpy(rows).contiguous(), np.empty((matrix.shape[0], rows.shape[1]), np.float32)
+    return fill_in_blocks(product, lambda block: sparse_product(matrix[block], table).numpy())
